@@ -1,0 +1,3 @@
+"""One language model per year of science."""
+
+__version__ = "0.1.0"

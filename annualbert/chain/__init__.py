@@ -1,0 +1,1 @@
+"""The chain of models: what is current, what the store holds, and what is published."""

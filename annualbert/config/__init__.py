@@ -1,0 +1,1 @@
+"""Settings, parsed once into typed objects."""

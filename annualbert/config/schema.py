@@ -1,0 +1,180 @@
+"""Every setting with its type, limits and default. `config.yaml` explains them to users."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+
+def _as_list(value: object) -> object:
+    return [] if value is None else [value] if isinstance(value, str | int) else value
+
+
+Paths = Annotated[list[str], BeforeValidator(_as_list)]
+Year = Annotated[int, Field(ge=1000, le=9999)]
+Count = Annotated[int, Field(gt=0)]
+Positive = Annotated[float, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+BelowOne = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Years(Section):
+    base: Year = 2008
+    last: Year = 2020
+    fold: Annotated[list[Year], BeforeValidator(_as_list)] = []
+    allow_partial_last: bool = False
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.last < self.base:
+            raise ValueError(f"last ({self.last}) comes before base ({self.base})")
+        for year in self.fold:
+            if not self.base <= year < self.last:
+                raise ValueError(
+                    f"fold holds {year}, but only {self.base} to {self.last - 1} have a next "
+                    "year to fold into"
+                )
+        return self
+
+    @property
+    def modelled(self) -> list[int]:
+        """The years that get a model of their own."""
+        return [year for year in range(self.base, self.last + 1) if year not in self.fold]
+
+
+class Inputs(Section):
+    metadata: Paths = ["data/arxiv-metadata-oai-snapshot.json"]
+    sources: Paths = []
+    citations: Paths = []
+    scilit: Paths = []
+    benchmarks: Paths = []
+
+
+class Columns(Section):
+    """Which column of a table holds what. None looks for the usual names."""
+
+    id: str | None = None
+    date: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+    categories: str | None = None
+
+
+class Table(Section):
+    """How to read a dated corpus that is not in one of arXiv's own formats."""
+
+    columns: Columns = Columns()
+    date_format: str | None = None
+    label_separator: str | None = None
+    tex: bool | None = None
+
+
+class Corpus(Section):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")] = "arxiv"
+    heldout: BelowOne = 0.01
+    exclude_revised: bool = False
+    max_unreadable: Share = 0.01
+    table: Table = Table()
+
+
+class Fulltext(Section):
+    route: Literal["fast", "latexml"] = "fast"
+    seconds_per_paper: Positive = 300
+    batch_gb: Positive = 20
+    min_share: Share = 0.9
+    allow_missing_tars: bool = False
+
+
+class Vocab(Section):
+    min_count: Count = 50
+    through: Year | None = None
+    max_words: Count | None = None
+    max_new_words: Count | None = None
+
+
+class Model(Section):
+    layers: Count = 12
+    heads: Count = 12
+    hidden: Count = 768
+    max_length: Annotated[int, Field(ge=8)] = 512
+    dropout: BelowOne = 0.1
+
+    @model_validator(mode="after")
+    def _heads_divide_hidden(self) -> Self:
+        if self.hidden % self.heads:
+            raise ValueError(f"hidden ({self.hidden}) must be a multiple of heads ({self.heads})")
+        return self
+
+
+class BasePhase(Section):
+    epochs: Count = 2
+    learning_rate: Positive = 5e-4
+
+
+class LaterPhase(Section):
+    epochs: Count = 1
+    learning_rate: Positive = 2e-4
+
+
+class OneTimePhase(Section):
+    through: Year | None = 2020
+    epochs: Count = 1
+    learning_rate: Positive = 5e-4
+
+
+class Training(Section):
+    base: BasePhase = BasePhase()
+    later: LaterPhase = LaterPhase()
+    one_time: OneTimePhase = OneTimePhase()
+    batch_size: Count = 256
+    warmup: BelowOne = 0.06
+    weight_decay: Annotated[float, Field(ge=0)] = 0.01
+    mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
+    frequency_bias: bool = True
+    positions: Literal["random", "local"] = "random"
+    min_tokens: Count = 100_000
+    tokens_per_year: Count | None = None
+
+
+class Runtime(Section):
+    """How a job runs. Nothing here is part of a fingerprint."""
+
+    micro_batch: Count = 32
+    checkpoint_minutes: Positive = 15
+    log_seconds: Positive = 30
+    save_margin_seconds: Positive = 180
+    placeholder_gpus: bool = False
+
+
+class Rerun(Section):
+    max_gpu_hours: Annotated[float, Field(ge=0)] = 8
+
+
+class Config(Section):
+    years: Years = Years()
+    inputs: Inputs = Inputs()
+    corpus: Corpus = Corpus()
+    fulltext: Fulltext = Fulltext()
+    vocab: Vocab = Vocab()
+    model: Model = Model()
+    training: Training = Training()
+    runtime: Runtime = Runtime()
+    rerun: Rerun = Rerun()
+    approve: str | None = None
+    frozen_through: Year | None = None
+    store: Annotated[str, Field(min_length=1)] = "store"
+    seed: Annotated[int, Field(ge=0)] = 0
+
+    @property
+    def vocabulary_through(self) -> int:
+        """The last year whose words the first model already has."""
+        return min(max(self.vocab.through or 0, self.years.modelled[0]), self.years.last)
+
+    @property
+    def one_time_through(self) -> int | None:
+        """The cutoff of `M_all`; None where it is switched off."""
+        through = self.training.one_time.through
+        return through and min(through, self.years.last)

@@ -1,0 +1,1 @@
+"""Raw dumps to clean parquet shards, one folder a year."""

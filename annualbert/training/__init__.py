@@ -1,0 +1,1 @@
+"""One trainer for every model: a recipe, a tokenizer, token files and an optional parent."""
