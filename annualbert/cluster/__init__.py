@@ -1,0 +1,1 @@
+"""Running on a Slurm cluster: the queue, and the settings of the site."""

@@ -1,0 +1,158 @@
+"""What the workflow asks of Slurm beyond submitting: deadlines, requeueing, and earlier jobs."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from annualbert.errors import UserError
+
+# Where our profiles, and the executor by default, have Slurm write. The executor makes the folder
+# before it submits, so a project with neither has no job in the queue.
+LOG_FOLDERS = ("logs/slurm", ".snakemake/slurm_logs")
+SEPARATOR = "\x1f"
+RETRY_SECONDS = (1, 3, 10)
+LONGEST_POLL_SECONDS = 60
+REQUEUE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job that Snakemake's Slurm executor submitted."""
+
+    id: str
+    rule: str
+    wildcards: str  # their values joined by "_", as the executor writes them
+
+    def __str__(self) -> str:
+        return f"{self.id} ({' '.join(filter(None, [self.rule, self.wildcards]))})"
+
+
+def job_id() -> str | None:
+    """The job that the executor submitted to run this process.
+
+    None in an interactive allocation or the controller's own job, which are not ours to requeue.
+    """
+    allocation = os.environ.get("SLURM_JOB_ID")
+    if not allocation or not shutil.which("squeue"):
+        return None
+    comments = _squeue(["%k"], f"--jobs={allocation}")
+    return allocation if any(_job(allocation, comment) for (comment,) in comments) else None
+
+
+def deadline() -> float | None:
+    """When Slurm will end this job, in seconds since the epoch; None without a limit or a job."""
+    job = job_id()
+    if job is None:
+        return None
+    ends = [end for end, limit in _squeue(["%e", "%l"], f"--jobs={job}") if limit != "UNLIMITED"]
+    return float(ends[0]) if ends and ends[0].isdigit() else None
+
+
+def requeue() -> NoReturn:
+    """Put this job back in the queue, and wait for Slurm to end it."""
+    job = job_id()
+    if job is None:
+        raise RuntimeError("Only a job that Snakemake submitted can be requeued.")
+    try:
+        _ask("scontrol", "requeue", job)
+    except UserError as error:
+        raise UserError(
+            f"Job {job} saved its work but could not go back in the queue. {error} "
+            "Run the same command again to continue. If this cluster forbids requeueing, add "
+            "`--retries 20` to it, and Snakemake submits each next part as a new job."
+        ) from error
+    # Exiting now could be recorded as this job's result before the requeue is.
+    time.sleep(REQUEUE_SECONDS)
+    raise UserError(
+        f"Job {job} was requeued but Slurm did not end it. Its work is saved: "
+        "run the same command again."
+    )
+
+
+def earlier_jobs(workdir: Path) -> list[Job]:
+    """This user's unfinished jobs from `workdir`. Call it holding the controller's lock."""
+    submitted_before = any((workdir / folder).is_dir() for folder in LOG_FOLDERS)
+    if not submitted_before or not shutil.which("squeue"):
+        return []
+    try:
+        return jobs_from(workdir)
+    except UserError as error:
+        raise UserError(
+            f"Cannot tell whether jobs from {workdir} are still in the queue. {error} "
+            f"Try again when Slurm answers. If none can be running, delete "
+            f"{' and '.join(LOG_FOLDERS)}."
+        ) from error
+
+
+def jobs_from(workdir: Path, *filters: str) -> list[Job]:
+    """This user's jobs that the executor submitted from `workdir`; by default the unfinished."""
+    here = os.path.realpath(workdir)
+    rows = _squeue(["%i", "%k", "%Z"], f"--user={os.getuid()}", *filters)
+    jobs = [
+        _job(number, comment)
+        for number, comment, folder in rows
+        if os.path.realpath(folder) == here and number != os.environ.get("SLURM_JOB_ID")
+    ]
+    return sorted(filter(None, jobs), key=lambda job: (len(job.id), job.id))
+
+
+def wait_for(jobs: list[Job]) -> None:
+    """Return when none of these jobs is pending or running."""
+    if not jobs:
+        return
+    _say(
+        f"Waiting for Slurm jobs that an earlier run left: {', '.join(map(str, jobs))}. "
+        f"Their work will be used. To drop them: scancel {' '.join(job.id for job in jobs)}"
+    )
+    awaited, pause = {job.id for job in jobs}, 1.0
+    while True:
+        try:
+            if not awaited & {number for (number,) in _squeue(["%i"], f"--user={os.getuid()}")}:
+                return
+        except UserError as error:
+            _say(f"{error} Still waiting.")
+        time.sleep(pause)
+        pause = min(pause * 1.2, LONGEST_POLL_SECONDS)
+
+
+def _job(number: str, comment: str) -> Job | None:
+    """The executor marks its jobs with the comment rule_NAME[_wildcards_VALUES]."""
+    if not comment.startswith("rule_"):
+        return None
+    rule, _, wildcards = comment.removeprefix("rule_").partition("_wildcards_")
+    return Job(number, rule, wildcards)
+
+
+def _squeue(fields: list[str], *filters: str) -> list[list[str]]:
+    text = _ask("squeue", "--noheader", "--all", f"--format={SEPARATOR.join(fields)}", *filters)
+    rows = [line.split(SEPARATOR) for line in text.split("\n") if line]
+    return [row for row in rows if len(row) == len(fields)]
+
+
+def _ask(*command: str) -> str:
+    """Run a Slurm command, again if it fails: a busy slurmctld drops requests."""
+    # A user's SQUEUE_PARTITION or SQUEUE_STATES would hide jobs.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("SQUEUE_")}
+    environment["SLURM_TIME_FORMAT"] = "%s"
+    for pause in (*RETRY_SECONDS, 0):
+        try:
+            done = subprocess.run(command, env=environment, capture_output=True, timeout=120)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            complaint = str(error)
+        else:
+            if done.returncode == 0:
+                return os.fsdecode(done.stdout)
+            complaint = " ".join(done.stderr.decode(errors="replace").split())
+            if "disabled" in complaint or "denied" in complaint:
+                break
+        time.sleep(pause)
+    raise UserError(f"{command[0]} failed: {complaint.rstrip('.')}.")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
