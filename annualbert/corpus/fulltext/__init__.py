@@ -1,0 +1,1 @@
+"""The full text of papers, from e-prints, PDFs and HTML."""

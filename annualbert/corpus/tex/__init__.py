@@ -1,0 +1,1 @@
+"""TeX to prose, without running TeX."""
