@@ -1,0 +1,72 @@
+"""Reading the kept text by year."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from annualbert.config.schema import Fulltext
+from annualbert.corpus.sources import packs
+from annualbert.corpus.sources.packs import KeptPaper, Pack
+from annualbert.corpus.sources.rows import read_rows
+from annualbert.errors import UserError
+
+__all__ = ["KeptPaper", "KeptText", "preference"]
+
+_RANK = {None: 0, "pdf": 1, "html": 2, "latex": 3, "latexml": 4}
+
+
+class KeptText:
+    """All text extracted by the route of `settings`, whether or not its sources still exist."""
+
+    def __init__(self, text_dir: Path, settings: Fulltext) -> None:
+        self.text_dir = text_dir
+        self._route = settings.route
+        self._packs = packs.read_packs(text_dir / settings.route)
+        self._by_year = packs.distinct_packs(self._packs)
+        self._left: dict[int, list[tuple[Pack, str]]] = {}
+        for pack, name in packs.left_on_other_routes(text_dir, settings.route, self._packs):
+            for year in pack.years:
+                self._left.setdefault(year, []).append((pack, name))
+
+    def years(self) -> list[int]:
+        return sorted({*self._by_year, *self._left})
+
+    def tars(self) -> dict[str, str]:
+        """The MD5 of each extracted tar, by its name without `.tar`."""
+        tars = (pack for pack in self._packs if pack.is_tar)
+        return {name: file.md5 for pack in tars for name, file in pack.files.items()}
+
+    def digest(self, year: int) -> str:
+        """The same for the same papers, however they were split into tars and batches."""
+        return packs.year_digest(self._packs_of(year), year)
+
+    def papers(self, year: int) -> Iterator[KeptPaper]:
+        """In no set order. A paper comes once for each file that held it: see `preference`."""
+        found = self._packs_of(year)
+        return (row.paper for pack in found for row in read_rows(pack) if row.year == year)
+
+    def _packs_of(self, year: int) -> list[Pack]:
+        if left := self._left.get(year):
+            pack, name = left[0]
+            other = pack.folder.parent.parent
+            raise UserError(
+                f"{year} would be shorter with fulltext.route: {self._route}. {len(left):,} of its "
+                f"source files, such as {name}{'.tar' if pack.is_tar else ''}, were extracted only "
+                f"by the route {other.name}. Bring them back into inputs.sources, or set "
+                f"fulltext.route: {other.name}, or give them up by deleting {other}."
+            )
+        return self._by_year.get(year, [])
+
+
+def preference(paper: KeptPaper) -> tuple[int, int, int, list[str], str]:
+    """The greatest is a paper's one text: LaTeX over HTML over PDF over none, then the longest.
+
+    Of equal texts the earliest dated wins, since it shows that the text is that old. Of the
+    reasons for having none, a withdrawal does.
+    """
+    return (
+        _RANK[paper.route] if paper.route or paper.reason == "withdrawn" else -1,
+        sum(map(len, paper.sentences)),
+        -(paper.revised or 9999),
+        paper.sentences,
+        paper.reason or "",
+    )

@@ -1,0 +1,101 @@
+"""arXiv's own lists of its tars, which tell a complete year from a short one."""
+
+import gzip
+import hashlib
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+from annualbert.corpus.sources.names import bulk_tar, manifest_kind
+from annualbert.errors import UserError
+from annualbert.files import atomically
+
+if TYPE_CHECKING:
+    from annualbert.corpus.sources.inventory import Sources
+    from annualbert.corpus.sources.kept import KeptText
+
+_MOST_BYTES = 100_000_000  # arXiv's has 4 MB
+
+# For each tar's name without `.tar`: each of its hashes, with a manifest that gives it.
+Listing = dict[str, dict[str, Path]]
+
+
+def missing_tars(sources: "Sources", kept: "KeptText") -> dict[int, list[str]]:
+    """By year, the tars that the manifest lists and that were never extracted."""
+    extracted = kept.tars()
+    hashes = set(extracted.values())
+    # A PDF manifest binds only someone who uses PDF tars, and frees them if they use no others.
+    kinds = {bulk[0] for bulk in map(bulk_tar, extracted) if bulk} or {"src"}
+    missing: dict[int, list[str]] = {}
+    for name, listed in sorted(keep_manifests(sources.manifests, kept.text_dir).items()):
+        bulk = bulk_tar(name)
+        if bulk and bulk[0] in kinds and name not in extracted and hashes.isdisjoint(listed):
+            missing.setdefault(bulk[1], []).append(f"{name}.tar")
+    return dict(sorted(missing.items()))
+
+
+def manifests_in_force(given: list[Path], text_dir: Path) -> dict[str, Path]:
+    """The given manifests, and the kept copies of a kind not given, each by its copy's name."""
+    found = {
+        f"arXiv_{manifest_kind(path.name)}_manifest-"
+        f"{hashlib.sha256(_content(path)).hexdigest()[:12]}.xml": path
+        for path in given
+    }
+    kinds = set(map(manifest_kind, found))
+    copies = {copy.name: copy for copy in _copies(text_dir)}
+    return found | {name: copy for name, copy in copies.items() if manifest_kind(name) not in kinds}
+
+
+def keep_manifests(given: list[Path], text_dir: Path) -> Listing:
+    """Read the manifests in force and copy them, so that the checks outlive the tars' folder."""
+    in_force = manifests_in_force(given, text_dir)
+    listing: Listing = {}
+    for name, path in in_force.items():
+        content = _content(path)
+        for tar, md5 in _entries(path, content):
+            listing.setdefault(tar, {})[md5] = path
+        if not (copy := text_dir / "manifests" / name).exists():
+            with atomically(copy) as draft:
+                draft.write_bytes(content)
+    for copy in _copies(text_dir):
+        if copy.name not in in_force:
+            copy.unlink(missing_ok=True)
+    return listing
+
+
+def _copies(text_dir: Path) -> list[Path]:
+    return sorted((text_dir / "manifests").glob("arXiv_*.xml"))
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            zipped = stream.peek(2).startswith(b"\x1f\x8b")
+            content = (gzip.GzipFile(fileobj=stream) if zipped else stream).read(_MOST_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise _unreadable(path, error) from error
+    if len(content) > _MOST_BYTES:
+        raise _unreadable(path, f"over {_MOST_BYTES:,} bytes")
+    return content
+
+
+def _entries(path: Path, content: bytes) -> list[tuple[str, str]]:
+    try:
+        root = ElementTree.fromstring(content.lstrip())
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise _unreadable(path, error) from error
+    entries = [
+        (
+            PurePosixPath(file.findtext("{*}filename", "").strip()).stem,
+            file.findtext("{*}md5sum", "").strip().lower(),
+        )
+        for file in root.iterfind("{*}file")
+    ]
+    if not any(bulk_tar(name) for name, _ in entries):
+        raise _unreadable(path, "it lists no tars")
+    return entries
+
+
+def _unreadable(path: Path, cause: object) -> UserError:
+    return UserError(f"{path} cannot be read as arXiv's manifest ({cause}). Download it again.")

@@ -1,0 +1,81 @@
+"""A pack's parquet file: one row for each file that was read."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from annualbert.corpus.sources.packs import FORMAT, KeptPaper, Pack, add_digests
+from annualbert.errors import UserError
+
+_SCHEMA = pa.schema(
+    [
+        ("file", pa.string()),
+        ("year", pa.int16()),
+        ("id", pa.string()),
+        ("route", pa.string()),
+        ("sentences", pa.list_(pa.string())),
+        ("reason", pa.string()),
+        ("revised", pa.int16()),
+    ],
+    metadata={"format": str(FORMAT)},
+)
+_GROUP_CHARACTERS = 16_000_000
+_GROUP_ROWS = 1000
+
+
+class Row(NamedTuple):
+    file: str
+    year: int
+    paper: KeptPaper
+
+
+class RowWriter:
+    """Writes rows a group at a time, and sums each year's digest on the way."""
+
+    def __init__(self, path: Path) -> None:
+        self.years: dict[int, str] = {}
+        self._group: list[dict[str, Any]] = []
+        self._characters = 0
+        self._writer = pq.ParquetWriter(
+            path, _SCHEMA, compression="zstd", use_dictionary=False, write_page_checksum=True
+        )
+
+    def add(self, row: Row) -> None:
+        content = json.dumps(row.paper).encode()
+        own = hashlib.sha256(content).hexdigest()
+        self.years[row.year] = add_digests(self.years.get(row.year, "0"), own)
+        self._group.append({"file": row.file, "year": row.year, **row.paper._asdict()})
+        self._characters += len(content)
+        if self._characters >= _GROUP_CHARACTERS or len(self._group) >= _GROUP_ROWS:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._group:
+            self._writer.write_table(pa.Table.from_pylist(self._group, _SCHEMA))
+        self._group, self._characters = [], 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error is None:
+            self._flush()
+        self._writer.close()
+
+
+def read_rows(pack: Pack) -> Iterator[Row]:
+    try:
+        with pq.ParquetFile(pack.text_path, page_checksum_verification=True) as file:
+            for group in range(file.num_row_groups):
+                for row in file.read_row_group(group, use_threads=False).to_pylist():
+                    yield Row(row.pop("file"), row.pop("year"), KeptPaper(**row))
+    except (OSError, pa.ArrowException) as error:
+        raise UserError(
+            f"The kept text {pack.text_path} is missing or damaged ({error}). Restore it from a "
+            f"backup, or delete {pack.folder} and bring its sources again."
+        ) from error
