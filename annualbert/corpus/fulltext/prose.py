@@ -1,0 +1,116 @@
+"""Collects a typeset paper's running text, leaving out the matter before and after it.
+
+Typeset pages often show a title, keywords or acknowledgments only by their wording and their place.
+"""
+
+import re
+import unicodedata
+
+from annualbert.corpus.markers import MARKERS
+
+_NUMBER = r"(?:(?:\d{1,2}|[IVX]{1,5}|[A-Z])(?:\.\d{1,2})*[.):]?\s+)?"
+_LABEL_END = r"(?:\s*[.:—–-]+\s*|\s*$|\s+(?-i:(?=[A-Z])))"
+_THANKS = r"acknowledge?ments?(?: and [\w ]{1,40}?(?=[.:]|$))?"
+_ABSTRACT = re.compile(rf"(?:abstract|a b s t r a c t){_LABEL_END}", re.I)
+_ACKNOWLEDGMENTS = re.compile(rf"{_NUMBER}{_THANKS}{_LABEL_END}", re.I)
+_BACK_MATTER = re.compile(
+    rf"{_NUMBER}(?:{_THANKS}|references?(?: and notes| cited)?|bibliography|literature(?: cited)?"
+    r"|(?:table of )?contents|(?:foot|end)notes|funding|figure (?:captions?|legends?))\W*",
+    re.I,
+)
+_CLASSIFICATION = re.compile(
+    r"\W?(?:key ?-?words?(?: and phrases)?\s*[.:—–]|keywords\b|index terms\b|pacs\b"
+    r"|subject headings?\s*:|(?:\d{4} )?(?:msc\b|(?:ams |mathematics )+subject class)|e-?mail\b\s*:)",
+    re.I,
+)
+_UNMARKED_THANKS = re.compile(
+    r"(?:(?:We|I|The authors?) (?:also |would |wish |wishes |like |to |gratefully |warmly )*"
+    r"(?:thanks?|acknowledges?(?! that)|(?:am|is|are) (?:\w+ )?(?:grateful|indebted))"
+    r"|This (?:work|research) (?:was|is|has been) (?:\w+ ){0,2}(?:supported|funded))\b"
+)
+_SENTENCE_END = re.compile(r"[.?!][\"'”’)\]]*$")
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u2060-\u2064\ufeff]"
+)
+_FURTHEST_ABSTRACT = 400  # words of title page that may stand before the label "Abstract"
+
+
+def is_back_matter(heading: str) -> bool:
+    return _BACK_MATTER.fullmatch(heading) is not None
+
+
+def opens_abstract(text: str) -> bool:
+    return _ABSTRACT.match(text) is not None
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-8:]) is not None
+
+
+def reads_as_prose(text: str) -> bool:
+    """Titles, names and addresses are mostly capitalised, or have no closing punctuation."""
+    words = [word for word in text.split()[1:] if word[0].isalpha()]
+    flowing = sum(not word[0].isupper() for word in words)
+    closed = ends_sentence(text) or text.endswith((":", ",")) or len(words) >= 25
+    return closed and 2 * flowing >= len(words) > 0
+
+
+class Prose:
+    """Takes headings, paragraphs and displayed equations in reading order."""
+
+    def __init__(self) -> None:
+        self._paragraphs: list[str] = []
+        self._begun = False
+        self._skipping = False
+        self._after_display = False
+        self._last_was_kept = False
+
+    def heading(self, text: str) -> None:
+        text = _tidy(text)
+        self._skipping = is_back_matter(text)
+        self._after_display = self._last_was_kept = False
+        if opens_abstract(text):
+            self._begin_abstract()
+
+    def paragraph(self, text: str, *, certain: bool = False) -> None:
+        """Add a paragraph; `certain` says that it cannot be part of the title page."""
+        text = _tidy(text)
+        if not any(character.isalnum() for character in text):
+            return
+        if label := _ABSTRACT.match(text):
+            self._begin_abstract()
+            text = text[label.end() :]
+        elif text[0] != text[0].lower() or text[0].isdigit():
+            self._skipping |= is_back_matter(text) or bool(_ACKNOWLEDGMENTS.match(text))
+        continues = self._after_display and not text[:1].isupper()
+        self._after_display = self._last_was_kept = False
+        if not text or self._skipping or _CLASSIFICATION.match(text):
+            return
+        if _UNMARKED_THANKS.match(text) or not (self._begun or certain or reads_as_prose(text)):
+            return
+        self._begun = self._last_was_kept = True
+        if continues and not ends_sentence(self._paragraphs[-1]):
+            self._paragraphs[-1] += f" {text}"
+        else:
+            self._paragraphs.append(text)
+
+    def display(self, closing: str) -> None:
+        """Note a displayed equation, whose closing punctuation belongs to the sentence."""
+        if not self._last_was_kept:
+            return
+        self._after_display = True
+        if closing and not ends_sentence(self._paragraphs[-1]):
+            self._paragraphs[-1] = self._paragraphs[-1].rstrip(",:; ") + closing
+
+    def paragraphs(self) -> list[str]:
+        return [text for text in self._paragraphs if text.rstrip(".,") not in MARKERS]
+
+    def _begin_abstract(self) -> None:
+        self._skipping = False
+        if sum(len(text.split()) for text in self._paragraphs) < _FURTHEST_ABSTRACT:
+            self._paragraphs.clear()
+            self._after_display = self._last_was_kept = False
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
