@@ -21,7 +21,7 @@ _ABBREVIATIONS = _words("""
     phys rev lett nucl astron astrophys chem biol sci mod theor theo appl ann adv commun comm
     comput geom anal funct mech stat trans natur eur jpn amer mon res rep prog opt mater condens
     grav quant gen relativ cosmol exp instrum meth sov zh eksp teor fiz mat numer probab combin
-    symb syst inf eng assoc bull invent reine angew sp spp subsp cv
+    symb syst inf eng assoc bull invent reine angew sp spp subsp cv statist comb comp nat ser izv
     jan feb apr jun jul aug sep sept oct nov dec
 """)
 # Words and units too, or usually last: these end a sentence before any capital.
@@ -92,6 +92,8 @@ def _ends_sentence(word: str, following: str, after_number: bool) -> bool:
         return False
     if stem in _ALSO_WORDS:
         return following[0].isupper() and not word[0].isupper()
+    if stem in _ABBREVIATIONS and word[0].isupper() and following.rstrip(".,") == "A":
+        return False  # "Phys. Rev. A 85"
     if _INITIAL.fullmatch(word):
         if _INITIAL.match(following):
             return False

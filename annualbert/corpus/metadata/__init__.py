@@ -1,0 +1,36 @@
+"""Reading a metadata dump, whatever its format, as a stream of records."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from annualbert.config.schema import Table
+from annualbert.corpus.metadata import atom, delimited, json_rows, kdd, oai, parquet
+from annualbert.corpus.metadata.containers import open_sources
+from annualbert.corpus.record import Record, Unreadable
+from annualbert.errors import UserError
+
+# A format is a module with `recognises(source, table)` and `read(source, table)`. The first wins.
+FORMATS = (
+    parquet,
+    oai,
+    atom,
+    kdd,
+    json_rows,
+    delimited,
+)
+
+
+def read_metadata(path: Path, table: Table) -> Iterator[Record | Unreadable]:
+    """Every record of one file, in the file's order. Title and abstract are left as they stand."""
+    for source in open_sources(path):
+        reader = next((each for each in FORMATS if each.recognises(source, table)), None)
+        if reader is not None:
+            yield from reader.read(source, table)
+        elif not source.head.strip():
+            raise UserError(f"{source.name} is empty. Download or export it again.")
+        else:
+            raise UserError(
+                f"{source.name} is in no format that annualbert reads; it starts with "
+                f"{source.head[:60]!r}. Give JSON, JSON lines, CSV, TSV, parquet, OAI-PMH or Atom "
+                "XML, or KDD .abs files (see docs/metadata.md)."
+            )

@@ -1,0 +1,165 @@
+"""The files inside a gz, bz2, xz, zip or tar, streamed. A damaged one is an error, never short."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, Self
+
+from annualbert.corpus.metadata.source import HEAD_BYTES, Source
+from annualbert.errors import UserError
+
+MOST_LAYERS = 4
+
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\x00": lzma.open,
+}
+_NOT_READ = {
+    b"\x28\xb5\x2f\xfd": "is compressed with zstd. Unpack it, or compress it with gzip.",
+    b"7z\xbc\xaf": "is a 7z archive. Unpack it first.",
+    b"Rar!\x1a": "is a rar archive. Unpack it first.",
+    b"\xd0\xcf\x11\xe0": "is an Excel or Word file. Save it as CSV (UTF-8).",
+    b"version https://git-lfs": "is a Git LFS pointer. Fetch the data with `git lfs pull`.",
+}
+_SIDE_FILE = re.compile(
+    r"""(?:^|/) (?: __MACOSX/.* | \.(?!\.?/).* | _SUCCESS | thumbs\.db | desktop\.ini
+        | (?:readme|licen[cs]e|copying|notice|citation|changelog|md5sums?|sha\d+sums?)(?:\.\w+)?
+        | dataset-metadata\.json | [^/]*\.(?:md|md5|sha256|crc) )$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+def open_sources(path: Path) -> Iterator[Source]:
+    """Each data file that `path` is or holds. Read one before asking for the next."""
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise UserError(
+            f"{path} cannot be opened ({error.strerror}). Check `inputs.metadata`."
+        ) from error
+    with stream:
+        yield from _unpack(Source(str(path), stream, on_disk=True), layers=0)
+
+
+def _unpack(source: Source, layers: int) -> Iterator[Source]:
+    for magic, advice in _NOT_READ.items():
+        if source.start.startswith(magic):
+            raise UserError(f"{source.name} {advice}")
+    if source.start.startswith(tuple(_COMPRESSIONS)):
+        members = _decompressed(source)
+    elif source.start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        members = _zip_members(source)
+    elif _is_tar(source.start):
+        members = _tar_members(source)
+    else:
+        yield source
+        return
+    if layers == MOST_LAYERS:
+        raise UserError(
+            f"{source.name} is packed more than {MOST_LAYERS} layers deep. Unpack it first."
+        )
+    found = False
+    for name, stream in members:
+        found = True
+        yield from _unpack(Source(name, io.BufferedReader(_Checked(name, stream))), layers + 1)
+    if not found:
+        raise UserError(f"{source.name} holds no data file. Download or pack it again.")
+
+
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UserError(
+            f"{name} is truncated or damaged ({error}). Download or copy it again."
+        ) from error
+
+
+class _Checked(io.RawIOBase):
+    """Names the file when damage comes to light, whichever reader is at work then."""
+
+    def __init__(self, name: str, stream: IO[bytes]) -> None:
+        self._name, self._stream = name, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _naming_damage(self._name):
+            data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _decompressed(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    opener = next(each for magic, each in _COMPRESSIONS.items() if source.start.startswith(magic))
+    with opener(source.binary()) as stream:
+        yield source.name, stream
+
+
+def _zip_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    with source.seekable() as file, _naming_damage(source.name), zipfile.ZipFile(file) as archive:
+        if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
+            raise UserError(f"{source.name} is a spreadsheet or document. Save it as CSV (UTF-8).")
+        for member in archive.infolist():
+            if member.is_dir() or _SIDE_FILE.search(member.filename):
+                continue
+            try:
+                stream = archive.open(member)
+            except (RuntimeError, ValueError) as error:  # a password, or a method such as Deflate64
+                raise UserError(
+                    f"{source.name}: {member.filename} cannot be unpacked here ({error}). "
+                    "Unzip it first."
+                ) from error
+            with stream:
+                yield f"{source.name}:{member.filename}", stream
+
+
+def _is_tar(start: bytes) -> bool:
+    try:
+        tarfile.TarInfo.frombuf(start[: tarfile.BLOCKSIZE], "utf-8", "replace")
+    except tarfile.HeaderError:
+        return False
+    return True
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """`tarfile` takes a missing or damaged header for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.ReadError(str(error)) from error
+
+
+def _tar_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    stream = source.binary()
+    with (
+        _naming_damage(source.name),
+        tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader, errors="replace") as archive,
+    ):
+        while member := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]
+            if member.isfile() and not _SIDE_FILE.search(member.name):
+                content = archive.extractfile(member)
+                assert content is not None
+                yield f"{source.name}:{member.name}", content
+        # Reading to the end also checks the checksum of a compression around the tar.
+        while rest := archive.fileobj.read(HEAD_BYTES):
+            if rest.strip(b"\0"):
+                raise tarfile.ReadError("data follows the end of the archive")

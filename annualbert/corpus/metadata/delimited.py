@@ -1,0 +1,125 @@
+"""CSV and TSV, with the separator and the header found by looking for known columns."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from annualbert.config.schema import Table
+from annualbert.corpus.metadata.columns import find_layout, listed, plain
+from annualbert.corpus.metadata.rows import Row, records_of
+from annualbert.corpus.metadata.source import LONGEST_RECORD, Source
+from annualbert.corpus.record import Record, Unreadable
+from annualbert.errors import UserError
+
+LINES_ABOVE_HEADER = 50
+_SEPARATORS = ",\t;|"
+_DECLARED = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    names: tuple[str, ...]
+
+
+def recognises(source: Source, table: Table) -> bool:
+    binary = re.search(r"[\x00-\x08]", source.head[:200])
+    return not binary and source.head.lstrip()[:1] != "<" and bool(_find_header(source, table))
+
+
+def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
+    header = _find_header(source, table)
+    assert header is not None
+    layout = find_layout(header.names, table.columns)
+    for name in filter(None, [*layout.essential, layout.categories]):
+        if [plain(each) for each in header.names].count(plain(name)) > 1:
+            raise UserError(
+                f"{source.name}, line {header.line}: two columns are named {name!r}. Rename one."
+            )
+    if layout.abstract is None and table.columns.abstract is None:
+        raise UserError(
+            f"{source.name} has no header with an abstract column in its first "
+            f"{LINES_ABOVE_HEADER} lines. Add a header, or set corpus.table.columns.abstract to "
+            f"one of the names on line {header.line}: {listed(header.names)}."
+        )
+    needed = max(map(header.names.index, layout.essential), default=0) + 1
+    return records_of(_rows(source, header, needed), source, table, typed=False)
+
+
+def _find_header(source: Source, table: Table) -> _Header | None:
+    """The line and separator that give the most known columns; else the first that gives any."""
+    declared = _DECLARED.match(source.head)
+    separators = (declared[1] if declared and declared[1] not in '" ' else "") + _SEPARATORS
+    best, best_score = None, -1
+    for number, line in enumerate(source.head.split("\n")[:LINES_ABOVE_HEADER], 1):
+        for separator in separators if len(line) < 100_000 and not _DECLARED.match(line) else "":
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            names = tuple(cell.strip() for cell in cells)
+            layout = find_layout(names, table.columns)
+            score = len(layout.essential) + (layout.abstract is not None)
+            if sum(map(bool, names)) > 1 and score > best_score:
+                best, best_score = _Header(number, separator, names), score
+    return best
+
+
+class _Lines:
+    """Feeds the CSV parser, and can hand back the lines that a stray quote made it swallow."""
+
+    def __init__(self, source: Source) -> None:
+        self._lines = source.lines()
+        self._again: deque[tuple[int, str]] = deque()
+        self.taken: list[tuple[int, str]] = []
+        self.too_long: list[Unreadable] = []
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        item = self._again.popleft() if self._again else next(self._lines)
+        while isinstance(item, Unreadable):
+            self.too_long.append(item)
+            item = next(self._lines)
+        self.taken.append(item)
+        return item[1]
+
+    def keep_only_first(self) -> None:
+        self._again.extendleft(reversed(self.taken[1:]))
+
+
+def _rows(source: Source, header: _Header, needed: int) -> Iterator[Row | Unreadable]:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
+    lines = _Lines(source)
+    for _ in range(header.line):
+        next(lines)
+    parser = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    width = len(header.names)
+    while True:
+        lines.taken.clear()
+        problem = ""
+        try:
+            cells = next(parser, None)
+        except csv.Error as error:
+            lines.keep_only_first()
+            # Most programs write TSV without quoting, so there a quote is only a character.
+            cells = lines.taken[0][1].rstrip("\n").split(header.separator)
+            if header.separator != "\t" or not needed <= len(cells) <= width + 1:
+                problem = f"a quote is not closed, or not doubled inside a cell ({error})"
+        yield from lines.too_long
+        lines.too_long.clear()
+        if cells is None:
+            return
+        number, line = lines.taken[0]
+        if not any(map(str.strip, cells)) or tuple(map(str.strip, cells)) == header.names:
+            continue
+        if not problem and (len(cells) < needed or any(map(str.strip, cells[width:]))):
+            problem = (
+                f"the row has {len(cells)} cells and the header {width}. Put quotes around text "
+                f"that holds {header.separator!r} or a line break"
+            )
+        if problem:
+            yield source.unreadable(f"line {number}", problem, line)
+        else:
+            cells += [""] * (width - len(cells))
+            yield f"line {number}", dict(zip(header.names, cells, strict=False))

@@ -1,0 +1,40 @@
+"""Parquet tables, read a batch at a time and only in the columns that are used."""
+
+from collections.abc import Iterator
+
+from annualbert.config.schema import Table
+from annualbert.corpus.metadata.columns import find_layout
+from annualbert.corpus.metadata.rows import Row, records_of
+from annualbert.corpus.metadata.source import Source
+from annualbert.corpus.record import Record, Unreadable
+from annualbert.errors import UserError
+
+
+def recognises(source: Source, table: Table) -> bool:
+    return source.start.startswith(b"PAR1")
+
+
+def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
+    return records_of(_rows(source, table), source, table)
+
+
+def _rows(source: Source, table: Table) -> Iterator[Row]:
+    import pyarrow
+    import pyarrow.parquet
+
+    with source.seekable() as stream:
+        try:
+            file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            names = tuple(file.schema_arrow.names)
+            layout = find_layout(names, table.columns)
+            used = [name for name in names if name in (*layout, *layout.dates, *layout.events)]
+            # The other names stay, for the message that lists a file's columns.
+            blank = dict.fromkeys(names)
+            batches = file.iter_batches(1000, columns=used or None, use_threads=False)
+            rows = (cells for batch in batches for cells in batch.to_pylist())
+            for number, cells in enumerate(rows, 1):
+                yield f"row {number}", blank | cells
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+            raise UserError(
+                f"{source.name} is truncated or damaged ({error}). Download or export it again."
+            ) from error

@@ -1,0 +1,124 @@
+"""One unpacked file, as bytes or as text in whichever encoding it was saved."""
+
+import codecs
+import io
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import IO, Any
+
+from annualbert.corpus.record import Unreadable
+from annualbert.errors import UserError
+
+LONGEST_RECORD = 16_000_000  # characters
+TOO_LONG = f"is longer than the limit of {LONGEST_RECORD:,} characters"
+HEAD_BYTES = 1 << 20
+
+_WINDOWS = "annualbert-cp1252"
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_WINDOWS, _as_windows_text)
+
+
+class _Replayed(io.RawIOBase):
+    """A stream whose first bytes were already taken to tell its format."""
+
+    def __init__(self, start: bytes, rest: IO[bytes]) -> None:
+        self._start, self._rest = io.BytesIO(start), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._start.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class Source:
+    """Look at `start` or `head` at will, then read the whole in one way, once."""
+
+    def __init__(self, name: str, stream: IO[bytes], on_disk: bool = False) -> None:
+        self.name = name
+        self.start = stream.read(HEAD_BYTES)
+        self._stream = stream
+        self._on_disk = on_disk and stream.seekable()
+
+    def binary(self) -> IO[bytes]:
+        return io.BufferedReader(_Replayed(self.start, self._stream), 1 << 16)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """Zip and parquet are read from the end, so a packed one goes to a temporary file."""
+        if self._on_disk:
+            self._stream.seek(0)
+            yield self._stream
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self.binary(), copy)
+            copy.seek(0)
+            yield copy
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, with `\\n` for every line ending."""
+        text = self.start.decode(*self._encoding)
+        return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+
+    def text(self) -> IO[str]:
+        self._refuse_other_encodings()
+        return io.TextIOWrapper(self.binary(), *self._encoding)
+
+    def lines(self) -> Iterator[tuple[int, str] | Unreadable]:
+        """Numbered lines. One past the limit is set aside without being held in memory."""
+        readline = self.text().readline
+        number = 0
+        while line := readline(LONGEST_RECORD + 1):
+            number += 1
+            if len(line) <= LONGEST_RECORD or line[-1] == "\n":
+                # Files that were joined end to end keep their byte order marks.
+                yield number, line.lstrip("\ufeff")
+                continue
+            yield self.unreadable(f"line {number}", f"the line {TOO_LONG}", line)
+            while line and line[-1] != "\n":
+                line = readline(LONGEST_RECORD)
+
+    def unreadable(self, place: str, reason: str, text: str) -> Unreadable:
+        return Unreadable(self.name, place, encodable(reason), encodable(text[:300].strip()))
+
+    @cached_property
+    def _encoding(self) -> tuple[str, str]:
+        if self.start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+            return "utf-32", "replace"
+        if self.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return "utf-16", "replace"
+        even, odd = self.start[0:200:2], self.start[1:200:2]
+        if 0 not in even and odd.count(0) > len(odd) / 2:
+            return "utf-16-le", "replace"
+        if 0 not in odd and even.count(0) > len(even) / 2:
+            return "utf-16-be", "replace"
+        return "utf-8-sig", _WINDOWS
+
+    def _refuse_other_encodings(self) -> None:
+        """Western text has few accents; with many stray bytes, cp1252 would give nonsense."""
+        if self._encoding[1] != _WINDOWS or self.start.isascii():
+            return
+        stray = len(self.start) - len(self.start.decode("utf-8", "ignore").encode())
+        if stray > max(20, len(self.start) / 8):
+            raise UserError(
+                f"{self.name} is not in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8."
+            )
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no UTF-8 file can hold."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
