@@ -44,6 +44,8 @@ def extract_paper(data: bytes, settings: Fulltext) -> Extraction:
         except _NOT_THE_PAPER:
             raise
         except Exception as error:
+            if _reason(error) == "withdrawn":
+                return Extraction(None, [], "withdrawn")
             reasons.append((route, _reason(error)))
         else:
             return Extraction(route, sentences, "; ".join(map(": ".join, reasons)) or None)
@@ -71,8 +73,23 @@ def _readers(eprint: Eprint, settings: Fulltext) -> Iterator[tuple[Route, Callab
         yield "latex", lambda: _split(tex_paragraphs(eprint))
     if html := eprint.html:
         yield "html", lambda: _split(html_paragraphs(html))
-    if pdf := eprint.pdf:
+    if pdf := eprint.pdf or _typeset_copy(eprint):
         yield "pdf", lambda: pdf_sentences(pdf)
+
+
+def _typeset_copy(eprint: Eprint) -> bytes | None:
+    """The main file's own PDF, or else the largest that no source names, as it would a figure."""
+    pdfs = {name[:-4]: data for name, data in eprint.files.items() if name.lower().endswith(".pdf")}
+    for main in eprint.main:
+        if own := pdfs.get(main.rpartition(".")[0]):
+            return own
+    sources = [
+        data for name, data in eprint.files.items() if name in eprint.main or name.endswith(".tex")
+    ]
+    for stem in sorted(pdfs, key=lambda stem: (-len(pdfs[stem]), stem)):
+        if not any(stem.rpartition("/")[2].encode() in source for source in sources):
+            return pdfs[stem]
+    return None
 
 
 def _split(paragraphs: Iterable[str]) -> list[str]:

@@ -60,7 +60,7 @@ def list_papers(path: Path) -> list[PaperFile]:
     if others and not papers:
         raise UserError(
             f"{path} holds no file named by an arXiv id, only such as {others[0]!r}. If it is one "
-            "paper, name it by its id, as in 0704.0001.tar; otherwise take it out of inputs.sources."
+            "paper, name it by its id, as in 0704.0001.tar; if not, take it out of inputs.sources."
         )
     if others:
         log.warning(
