@@ -10,7 +10,7 @@ from annualbert.corpus.markers import CITE, EQU, FIG, REF, SEC
 from annualbert.corpus.tex.symbols import (
     CITATION,
     LETTERS,
-    MATH_ENVIRONMENTS,
+    MATH_ENVIRONMENT,
     SYMBOLS,
     accented,
     closing_punctuation,
@@ -28,7 +28,7 @@ _WORD_ENDING = re.compile(r"[a-z]?(?:[ts]ions?|ments?|ity|ities|ical|ically|tive
 _FORMULA = f"(.{{1,{MAX_FORMULA_CHARS}}}?)"
 _DELIMITED = re.compile(
     rf"\\[\\$]|\\\[{_FORMULA}\\\]|\\\({_FORMULA}\\\)"
-    rf"|\\begin ?\{{(?P<name>{'|'.join(sorted(MATH_ENVIRONMENTS))})\*?\}}"
+    rf"|\\begin ?\{{(?P<name>{MATH_ENVIRONMENT.pattern})\*?\}}"
     rf"{_FORMULA}\\end ?\{{(?P=name)\*?\}}",
     re.S,
 )
@@ -37,6 +37,8 @@ _DOLLARS = re.compile(
     rf"\$\$(?!\$){_FORMULA}\$\$|\$((?:[^$\\]|\\.){{1,{MAX_FORMULA_CHARS}}})\$", re.S
 )
 _TEXT_IN_MATH = re.compile(r"\\(?:text\w*|[mh]box|mathrm|rm) ?\{[^{}]*\}|\{\\(?:rm|it)[^{}]*\}")
+# arXiv's pages render only math, so authors put their emphasis there.
+_EMPHASIS_IN_MATH = re.compile(r"\\(?:text(?:it|bf|tt|sc|sf)|emph)\{([A-Za-z][^\\{}_^]{2,})\}")
 _PROSE_WORD = re.compile(
     r"(?<![^\s(])(?:and|or|to|the|of|for|with|is|are|in|on|at|per|from|than|that|while|but|we|vs"
     r"|versus|by|each|[mb]illion|trillion|USD)(?![^\s,.])"
@@ -103,9 +105,14 @@ def _rejoin(found: re.Match[str]) -> str:
 
 def _delimited_math(found: re.Match[str]) -> str:
     if found[2]:
-        return EQU + closing_punctuation(found[2])
+        return _inline(found[2])
     display = found[1] or found[4]
     return _display(display, found) if display else found[0]
+
+
+def _inline(formula: str) -> str:
+    words = _EMPHASIS_IN_MATH.fullmatch(formula)
+    return words[1] if words else EQU + closing_punctuation(formula)
 
 
 def _display(formula: str, found: re.Match[str]) -> str:
@@ -119,7 +126,7 @@ def _without_dollar_math(text: str) -> str:
         position = dollar.end()
         found = _DOLLARS.match(text, dollar.start())
         if found and (found[1] or _is_math(found[2], text[found.end() : found.end() + 1])):
-            math = _display(found[1], found) if found[1] else EQU + closing_punctuation(found[2])
+            math = _display(found[1], found) if found[1] else _inline(found[2])
             pieces += [text[done : found.start()], math]
             done = position = found.end()
     return "".join(pieces) + text[done:]

@@ -52,6 +52,7 @@ def main_files(files: dict[str, bytes]) -> list[str]:
             f"{stem}.bbl" in files,
             not _TEMPLATE.search(stem),
             b"abstract" in whole.lower(),
+            "/" not in name,
             len(whole),
         )
 

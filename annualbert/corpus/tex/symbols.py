@@ -43,9 +43,9 @@ SYMBOLS = _table(
     """
 ) | {"etal": "et al.", "ie": "i.e.", "eg": "e.g."}
 
-MATH_ENVIRONMENTS = frozenset(
-    """equation eqnarray align alignat flalign xalignat xxalignat gather multline displaymath
-    math dmath IEEEeqnarray subeqnarray aligned split array cases matrix pmatrix bmatrix""".split()
+MATH_ENVIRONMENT = re.compile(
+    "equation|(?:sub|IEEE)?eqnarray|(?:fl|x|xx)?align(?:at|ed)?|gather|multline|displaymath|d?math"
+    "|split|array|cases|[pb]?matrix"
 )
 CITATION = re.compile(r"(?:[Cc]ite(?!style)|(?:online|paren|text|auto|short|foot|in)cite)[a-zA-Z]*")
 
