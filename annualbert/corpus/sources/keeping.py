@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from annualbert.corpus.sources.names import bulk_tar
@@ -22,14 +23,14 @@ def keep_tar(folder: Path, file: SourceFile, rows: Iterable[Row]) -> Pack:
         with RowWriter(draft) as writer:
             for row in rows:
                 writer.add(row)
-        return _replace_tar(Pack(folder, draft.name, {folder.name: file}, writer.years))
+        files = {folder.name: file}
+        return _replace_tar(Pack(folder, draft.name, files, writer.years, writer.papers))
 
 
-def keep_copy(folder: Path, file: SourceFile, original: Pack) -> Pack:
+def keep_copy(folder: Path, file: SourceFile, original: Pack) -> None:
     """Keep a tar that was extracted under another name."""
-    with _draft(folder) as draft:
-        shutil.copyfile(original.text_path, draft)
-        return _replace_tar(Pack(folder, draft.name, {folder.name: file}, original.years))
+    with _copied(original, folder, file) as pack:
+        _replace_tar(pack)
 
 
 def keep_loose(folder: Path, files: dict[str, SourceFile], rows: Iterable[Row]) -> None:
@@ -47,7 +48,7 @@ def keep_loose(folder: Path, files: dict[str, SourceFile], rows: Iterable[Row]) 
                     if row.file not in added:
                         writer.add(row)
                 added = earlier.files | added
-        _commit(Pack(folder, draft.name, added, writer.years))
+        _commit(Pack(folder, draft.name, added, writer.years, writer.papers))
 
 
 def keep_stamps(folder: Path, files: dict[str, SourceFile]) -> None:
@@ -68,9 +69,8 @@ def _replace_tar(pack: Pack) -> Pack:
         if earlier and _is_another_tar(earlier, pack):
             file = earlier.files[pack.folder.name]
             aside = pack.folder.with_name(f"{pack.folder.name}~{file.md5[:12]}")
-            with _draft(aside) as draft:
-                shutil.copyfile(earlier.text_path, draft)
-                _commit(Pack(aside, draft.name, {aside.name: file}, earlier.years))
+            with _copied(earlier, aside, file) as copy:
+                _commit(copy)
         return _commit(pack)
 
 
@@ -84,8 +84,7 @@ def _is_another_tar(earlier: Pack, pack: Pack) -> bool:
 
 def _commit(drafted: Pack) -> Pack:
     """The old text stays until the index names the new, so the two always agree."""
-    name = f"text-{digest(drafted.years)[:12]}.parquet"
-    pack = Pack(drafted.folder, name, drafted.files, drafted.years)
+    pack = replace(drafted, text=f"text-{digest(drafted.years)[:12]}.parquet")
     with atomically(pack.text_path) as target:
         drafted.text_path.rename(target)
     pack.write_index()
@@ -97,6 +96,13 @@ def _commit(drafted: Pack) -> Pack:
             if draft.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                 draft.unlink()
     return pack
+
+
+@contextmanager
+def _copied(original: Pack, folder: Path, file: SourceFile) -> Iterator[Pack]:
+    with _draft(folder) as draft:
+        shutil.copyfile(original.text_path, draft)
+        yield replace(original, folder=folder, text=draft.name, files={folder.name: file})
 
 
 @contextmanager

@@ -30,10 +30,9 @@ class KeptText:
     def years(self) -> list[int]:
         return sorted({*self._by_year, *self._left})
 
-    def tars(self) -> dict[str, str]:
-        """The MD5 of each extracted tar, by its name without `.tar`."""
-        tars = (pack for pack in self._packs if pack.is_tar)
-        return {name: file.md5 for pack in tars for name, file in pack.files.items()}
+    def tars(self) -> dict[str, Pack]:
+        """Each extracted tar, by its name without `.tar`."""
+        return {pack.folder.name: pack for pack in self._packs if pack.is_tar}
 
     def digest(self, year: int) -> str:
         """The same for the same papers, however they were split into tars and batches."""

@@ -3,8 +3,9 @@
 import gzip
 import hashlib
 import zlib
+from collections import Counter
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
 from annualbert.corpus.sources.names import bulk_tar, manifest_kind
@@ -17,22 +18,41 @@ if TYPE_CHECKING:
 
 _MOST_BYTES = 100_000_000  # arXiv's has 4 MB
 
-# For each tar's name without `.tar`: each of its hashes, with a manifest that gives it.
-Listing = dict[str, dict[str, Path]]
+
+class Entry(NamedTuple):
+    md5: str
+    papers: int
+    manifest: Path
+
+
+# By a tar's name without `.tar`. Manifests of different dates give a tar several entries.
+Listing = dict[str, list[Entry]]
 
 
 def missing_tars(sources: "Sources", kept: "KeptText") -> dict[int, list[str]]:
-    """By year, the tars that the manifest lists and that were never extracted."""
+    """By year, the tars that the manifest lists and that were never extracted whole."""
+    listing = keep_manifests(sources.manifests, kept.text_dir)
     extracted = kept.tars()
-    hashes = set(extracted.values())
+    hashes = {file.md5 for pack in extracted.values() for file in pack.files.values()}
     # A PDF manifest binds only someone who uses PDF tars, and frees them if they use no others.
     kinds = {bulk[0] for bulk in map(bulk_tar, extracted) if bulk} or {"src"}
+    # arXiv reissues tars, so an older one with another hash is whole unless its month is short.
+    lacking: Counter[str] = Counter()
+    for name in listing.keys() & extracted.keys():
+        listed = min(entry.papers for entry in listing[name])
+        lacking[_month(name)] += listed - extracted[name].papers
     missing: dict[int, list[str]] = {}
-    for name, listed in sorted(keep_manifests(sources.manifests, kept.text_dir).items()):
+    for name, entries in sorted(listing.items()):
         bulk = bulk_tar(name)
-        if bulk and bulk[0] in kinds and name not in extracted and hashes.isdisjoint(listed):
+        if not bulk or bulk[0] not in kinds or any(entry.md5 in hashes for entry in entries):
+            continue
+        if name not in extracted or lacking[_month(name)] > 0:
             missing.setdefault(bulk[1], []).append(f"{name}.tar")
     return dict(sorted(missing.items()))
+
+
+def _month(tar: str) -> str:
+    return tar.rpartition("_")[0]
 
 
 def manifests_in_force(given: list[Path], text_dir: Path) -> dict[str, Path]:
@@ -53,8 +73,8 @@ def keep_manifests(given: list[Path], text_dir: Path) -> Listing:
     listing: Listing = {}
     for name, path in in_force.items():
         content = _content(path)
-        for tar, md5 in _entries(path, content):
-            listing.setdefault(tar, {})[md5] = path
+        for tar, entry in _entries(path, content):
+            listing.setdefault(tar, []).append(entry)
         if not (copy := text_dir / "manifests" / name).exists():
             with atomically(copy) as draft:
                 draft.write_bytes(content)
@@ -80,18 +100,17 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _entries(path: Path, content: bytes) -> list[tuple[str, str]]:
+def _entries(path: Path, content: bytes) -> list[tuple[str, Entry]]:
+    entries = []
     try:
-        root = ElementTree.fromstring(content.lstrip())
+        for file in ElementTree.fromstring(content.lstrip()).iterfind("{*}file"):
+            name, md5, papers = (
+                file.findtext(f"{{*}}{tag}", "").strip()
+                for tag in ("filename", "md5sum", "num_items")
+            )
+            entries.append((PurePosixPath(name).stem, Entry(md5.lower(), int(papers or 0), path)))
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise _unreadable(path, error) from error
-    entries = [
-        (
-            PurePosixPath(file.findtext("{*}filename", "").strip()).stem,
-            file.findtext("{*}md5sum", "").strip().lower(),
-        )
-        for file in root.iterfind("{*}file")
-    ]
     if not any(bulk_tar(name) for name, _ in entries):
         raise _unreadable(path, "it lists no tars")
     return entries

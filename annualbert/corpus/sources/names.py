@@ -9,7 +9,7 @@ _BULK_TAR = re.compile(r"arXiv_(?P<kind>src|pdf)_(?P<year>\d\d)\d\d_\d+", re.ASC
 _MANIFEST = re.compile(r"arxiv_(?P<kind>src|pdf)_manifest.*\.xml(\.gz)?", re.IGNORECASE)
 # The last part is the " (1)" that a browser gives a second download.
 _PAPER = re.compile(
-    r"(?P<stem>.*?)( ?\(\d+\))?(\.(tar|tgz|tex|ps|pdf|x?html?))?( ?\(\d+\))?(\.gz)?",
+    r"(?P<stem>.*?)( ?\(\d+\))?(\.(tar|tgz|zip|tex|ps|pdf|x?html?))?( ?\(\d+\))?(\.gz)?",
     re.IGNORECASE | re.DOTALL,
 )
 

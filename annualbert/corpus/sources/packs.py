@@ -46,6 +46,7 @@ class Pack:
     text: str  # the parquet file's name
     files: dict[str, SourceFile]
     years: dict[int, str]  # a digest of each year's papers, which add up across packs
+    papers: int
 
     @property
     def is_tar(self) -> bool:
@@ -58,8 +59,8 @@ class Pack:
     def write_index(self) -> None:
         files = {name: asdict(file) for name, file in sorted(self.files.items())}
         years = dict(sorted(self.years.items()))
-        index = {"format": FORMAT, "text": self.text, "years": years, "files": files}
-        write_json(self.folder / _INDEX, index)
+        index = {"text": self.text, "papers": self.papers, "years": years, "files": files}
+        write_json(self.folder / _INDEX, {"format": FORMAT, **index})
 
 
 def stamp(status: os.stat_result) -> str:
@@ -71,7 +72,7 @@ def read_pack(folder: Path) -> Pack | None:
         index = read_versioned(folder / _INDEX, FORMAT)
         files = {name: SourceFile(**file) for name, file in index["files"].items()}
         years = {int(year): value for year, value in index["years"].items()}
-        return Pack(folder, index["text"], files, years)
+        return Pack(folder, index["text"], files, years, index["papers"])
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (KeyError, TypeError, ValueError, AttributeError) as error:

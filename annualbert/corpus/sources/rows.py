@@ -39,6 +39,7 @@ class RowWriter:
 
     def __init__(self, path: Path) -> None:
         self.years: dict[int, str] = {}
+        self.papers = 0
         self._group: list[dict[str, Any]] = []
         self._characters = 0
         self._writer = pq.ParquetWriter(
@@ -50,6 +51,7 @@ class RowWriter:
         own = hashlib.sha256(content).hexdigest()
         self.years[row.year] = add_digests(self.years.get(row.year, "0"), own)
         self._group.append({"file": row.file, "year": row.year, **row.paper._asdict()})
+        self.papers += 1
         self._characters += len(content)
         if self._characters >= _GROUP_CHARACTERS or len(self._group) >= _GROUP_ROWS:
             self._flush()

@@ -11,7 +11,6 @@ from annualbert.corpus.sources.names import paper_id
 from annualbert.errors import UserError
 
 _END_MARK = bytes(2 * tarfile.BLOCKSIZE)
-_CHUNK = 1 << 20
 
 log = logging.getLogger(__name__)
 
@@ -76,10 +75,10 @@ def _check_end(path: Path, end: int, members: list[tarfile.TarInfo]) -> None:
         if stream.read(len(_END_MARK)) != _END_MARK:
             raise _damaged(path, members, "no end mark")
         # A downloader that reserves the whole file first leaves zeros where it stopped.
-        rest = stream.read(_CHUNK)
+        rest = stream.read(tarfile.RECORDSIZE)
     if rest.strip(b"\0"):
         raise _damaged(path, members, "data after the end mark")
-    if len(rest) == _CHUNK:
+    if len(rest) == tarfile.RECORDSIZE:
         raise _damaged(path, members, "the rest is zeros")
 
 
@@ -97,5 +96,5 @@ def _damaged(path: Path, members: list[tarfile.TarInfo], cause: str) -> UserErro
     place = f"at or after {members[-1].name!r}" if members else "at its start"
     return UserError(
         f"{path} is truncated or is not a plain tar: it breaks {place} ({cause}). "
-        "Download it again, and leave it uncompressed."
+        "Download it again, or pack it with plain `tar cf`, uncompressed."
     )
