@@ -1,0 +1,156 @@
+"""The state of one paper's reading, and the expansion of macros."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from annualbert.corpus.fulltext.eprint import Unusable
+from annualbert.corpus.tex.stream import Stream
+
+MAX_OPEN_GROUPS = 1000
+MAX_EXPANSION_DEPTH = 100
+
+PARAMETERS = {f"#{number}": number - 1 for number in range(1, 10)}
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """Kinds: `m` mandatory, `o` optional, `s` star, `g` only if in braces, `u` up to a delimiter.
+
+    `tokens` is the default of an `o` and the delimiter of a `u`.
+    """
+
+    kind: str
+    tokens: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Macro:
+    body: tuple[str, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    prefix: tuple[str, ...] = ()
+    # A locked macro tells what a part of the paper is, which outlives an author's restyling of it.
+    locked: bool = False
+
+
+Primitive = Callable[["Machine"], object]
+Meaning = Macro | Primitive
+NOTHING = Macro()
+
+
+class Machine(Stream):
+    def __init__(self, files: dict[str, bytes], meanings: dict[str, Meaning]) -> None:
+        super().__init__()
+        self.files = files
+        self.meanings = meanings
+        self.expandable: frozenset[Primitive] = frozenset()
+        self.registers: dict[str, int] = {}
+        self.labels: dict[str, str] = {}
+        self.environments: list[str] = []
+        self.groups: list[str] = []  # What each open group prints when it closes.
+        self.open_files: list[str] = []
+        self.styles_read: set[str] = set()
+        self.structural: dict[str, bool] = {}  # A cache, of the macros that open or close things.
+        self.printed: list[str] = []
+        self.source_bytes = 0
+        self.is_latex = False
+        self.in_style = False
+        self._depth = 0
+
+    def define(self, name: str, meaning: Meaning) -> None:
+        self.meanings[name] = meaning
+        self.structural.clear()
+
+    def is_locked(self, name: str) -> bool:
+        meaning = self.meanings.get(name)
+        return isinstance(meaning, Macro) and meaning.locked
+
+    def open_group(self, closing: str = "") -> None:
+        self.groups.append(closing)
+        if len(self.groups) + len(self.environments) > MAX_OPEN_GROUPS:
+            raise Unusable("nested too deeply")
+
+    def close_group(self) -> None:
+        if self.groups:
+            self.printed.append(self.groups.pop())
+
+    def call(self, macro: Macro) -> None:
+        """Takes the macro's arguments and puts its body in their place."""
+        for token in macro.prefix:
+            self.take(token)
+        if not macro.parameters and "##" not in macro.body:
+            self.push(list(macro.body))
+            return
+        arguments = [self._argument(parameter) for parameter in macro.parameters]
+        tokens: list[str] = []
+        for index, token in enumerate(macro.body):
+            if token[0] != "#":
+                tokens.append(token)
+            elif token == "##":
+                tokens.append("#")
+            elif (number := PARAMETERS.get(token, 9)) < len(arguments):
+                self.spend(len(arguments[number]) * (1 + index // 100))
+                tokens += arguments[number]
+        self.push(_rejoin_parameters(tokens) if "##" in macro.body else tokens)
+
+    def expand_next(self) -> bool:
+        """Expands the next token once, if TeX would."""
+        meaning = self.meanings.get(self.peek())
+        if isinstance(meaning, Macro):
+            self.stack.pop()
+            self.call(meaning)
+        elif meaning is not None and meaning in self.expandable:
+            self._depth += 1
+            if self._depth > MAX_EXPANSION_DEPTH:
+                raise Unusable("nested too deeply")
+            self.stack.pop()
+            meaning(self)
+            self._depth -= 1
+        else:
+            return False
+        return True
+
+    def expanded(self, tokens: list[str]) -> list[str]:
+        """The tokens as `\\edef` would store them."""
+        outer, self.stack = self.stack, tokens[::-1]
+        result = []
+        while self.stack:
+            if self.take("\\noexpand") or self.take("\\protect"):
+                result += self.stack[-1:]
+                del self.stack[-1:]
+            elif self.is_locked(self.peek()) or not self.expand_next():
+                result.append(self.stack.pop())
+        self.stack = outer
+        return result
+
+    def name(self) -> str:
+        """An argument that names something: a file, a label or an environment."""
+        tokens = self.argument()
+        return "".join(
+            tokens if len(tokens) == 1 and tokens[0][0] != "\\" else self.expanded(tokens)
+        ).strip()
+
+    def _argument(self, parameter: Parameter) -> list[str]:
+        match parameter.kind:
+            case "m":
+                return self.argument()
+            case "o":
+                option = self.option()
+                return list(parameter.tokens) if option is None else option
+            case "g":
+                return self.group()
+            case "s":
+                return ["*"] if self.take("*") else []
+            case _:
+                return self.until(parameter.tokens)
+
+
+def _rejoin_parameters(tokens: list[str]) -> list[str]:
+    """An inner definition's `##1` has become `#` and `1...`: makes it `#1`."""
+    joined: list[str] = []
+    for token in tokens:
+        if joined and joined[-1] == "#" and token[0] in "#123456789":
+            joined[-1] += token[0]
+            joined += [token[1:]] if token[1:] else []
+        else:
+            joined.append(token)
+    return joined
