@@ -44,6 +44,10 @@ class Years(Section):
         """The years that get a model of their own."""
         return [year for year in range(self.base, self.last + 1) if year not in self.fold]
 
+    def model_of(self, year: int) -> int:
+        """The model that is trained on the papers of `year`."""
+        return next(modelled for modelled in self.modelled if modelled >= year)
+
 
 class Inputs(Section):
     metadata: Paths = ["data/arxiv-metadata-oai-snapshot.json"]
@@ -74,6 +78,7 @@ class Table(Section):
 
 class Corpus(Section):
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")] = "arxiv"
+    generated: bool = False
     heldout: BelowOne = 0.01
     exclude_revised: bool = False
     max_unreadable: Share = 0.01
@@ -175,6 +180,6 @@ class Config(Section):
 
     @property
     def one_time_through(self) -> int | None:
-        """The cutoff of `M_all`; None where it is switched off."""
-        through = self.training.one_time.through
-        return through and min(through, self.years.last)
+        """The last modelled year that `M_all` takes in; None where there is none."""
+        through = self.training.one_time.through or 0
+        return max((year for year in self.years.modelled if year <= through), default=None)

@@ -1,0 +1,56 @@
+"""The plan as the user reads it: a line a model."""
+
+from annualbert.chain.estimates import model_bytes
+from annualbert.chain.plan import Plan, Status, Step
+
+# In models: weights and two optimizer moments, in two kept checkpoints and one being written.
+CHECKPOINT_ROOM = 9
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:.3g} TB"
+
+
+def describe(plan: Plan, wanted: list[str]) -> str:
+    rows = [_row(step, plan) for step in plan.steps]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(
+            cell.ljust(width) if index < 2 else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    ]
+    training = [step.job for step in plan.steps if step.status == Status.TRAIN]
+    if training:
+        largest = max(map(model_bytes, training))
+        lines += [
+            f"In all {sum(map(plan.rate.hours, training)):,.2f} {plan.rate.unit} and "
+            f"{size(sum(map(model_bytes, training)))}, plus {size(CHECKPOINT_ROOM * largest)} of "
+            "checkpoints while a model trains.",
+            str(plan.rate),
+        ]
+    if wanted and (others := [job.name for job in training if job.name not in wanted]):
+        lines.append(f"This run's targets do not need: {', '.join(f'M_{n}' for n in others)}.")
+    if differing := {year: count for year, count in plan.frozen_differing.items() if count}:
+        by_year = ", ".join(f"{year}: {count:,}" for year, count in differing.items())
+        lines.append(
+            f"Frozen papers that now differ in the dump: {sum(differing.values()):,} ({by_year})."
+        )
+    return "\n".join(lines)
+
+
+def _row(step: Step, plan: Plan) -> list[str]:
+    job, training = step.job, step.status == Status.TRAIN
+    name = job.name if job.name.isdigit() else f"M_{job.name}"
+    return [
+        step.status,
+        f"{name}: {step.cause.text}" if step.cause.text else name,
+        f"{job.tokens:,} tokens",
+        f"{plan.rate.hours(job):,.2f} {plan.rate.unit}" if training else "",
+        size(model_bytes(job)) if training else "",
+    ]

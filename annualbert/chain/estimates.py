@@ -1,0 +1,63 @@
+"""What a job will cost, from the rate of the latest similar model in the store."""
+
+from typing import Any, NamedTuple
+
+from annualbert.errors import UserError
+from annualbert.store import Store
+from annualbert.training.job import Job
+from annualbert.training.provenance import job_of, read_provenance
+
+# Until a model has been trained: an A40's dense bf16 peak, at a cautious share of it.
+ASSUMED_FLOPS = 149.7e12 * 0.3
+_SHAPE = {"layers", "heads", "hidden", "max_length"}
+
+
+class Rate(NamedTuple):
+    flops: float  # a second, on one device
+    device: str | None  # None for the assumed rate
+
+    @property
+    def unit(self) -> str:
+        return "CPU-hours" if self.device == "CPU" else "GPU-hours"
+
+    def hours(self, job: Job) -> float:
+        return training_flops(job) / self.flops / 3600
+
+    def __str__(self) -> str:
+        if self.device:
+            return f"Hours are estimated from the rate measured here on {self.device}."
+        return "Hours are a projection (an A40 at 30% of its peak) until a model has been trained."
+
+
+def parameters(job: Job) -> int:
+    hidden = job.recipe.hidden
+    rows = job.vocabulary_size + job.recipe.max_length
+    return (12 * job.recipe.layers + 1) * hidden**2 + rows * hidden
+
+
+def model_bytes(job: Job) -> int:
+    return 4 * parameters(job)
+
+
+def training_flops(job: Job) -> float:
+    """Six operations a weight and token, plus attention; the output layer sees masked ones only."""
+    recipe = job.recipe
+    encoder = recipe.layers * recipe.hidden * (72 * recipe.hidden + 12 * recipe.max_length)
+    output = 6 * recipe.mask_rate * recipe.hidden * (recipe.hidden + job.vocabulary_size)
+    return job.tokens * recipe.epochs * (encoder + output)
+
+
+def measured_rate(store: Store, like: Job) -> Rate:
+    shape = like.recipe.model_dump(include=_SHAPE)
+    similar: list[dict[str, Any]] = []
+    for file in store.models.glob("*/*/model/provenance.json"):
+        try:
+            provenance = read_provenance(file.parent)
+        except UserError:  # a damaged model that is needed is reported where it is needed
+            continue
+        if shape.items() <= provenance["recipe"].items() and provenance["device_seconds"]:
+            similar.append(provenance)
+    if not similar:
+        return Rate(ASSUMED_FLOPS, None)
+    latest = max(similar, key=lambda provenance: provenance["trained_at"])
+    return Rate(training_flops(job_of(latest)) / latest["device_seconds"], latest["device"])

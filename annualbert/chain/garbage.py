@@ -1,0 +1,95 @@
+"""What the store holds that no project's series needs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from annualbert import layout
+from annualbert.chain.publishing import whole_model
+from annualbert.errors import UserError
+from annualbert.series_record import SeriesRecord
+from annualbert.store import DERIVED, Store, is_locked
+
+
+class Garbage(NamedTuple):
+    path: Path
+    bytes: int
+    what: str
+
+
+def records_of(store: Store) -> list[SeriesRecord]:
+    """Of this project, and of every other that shares the store and still exists."""
+    others = [SeriesRecord.read(file) for file in sorted(store.projects.glob("*.json"))]
+    here = SeriesRecord.load(store)
+    if not here.project:
+        raise UserError(
+            f"There is no {layout.SERIES} here, so nothing says which models are in use. Run this "
+            "in the project folder, after `snakemake plan`."
+        )
+    here.project = str(Path.cwd())
+    return [here, *(other for other in others if Path(other.project).exists())]
+
+
+@contextmanager
+def no_run_in_progress(records: list[SeriesRecord]) -> Iterator[None]:
+    """A run makes entries before its record names them."""
+    with ExitStack() as held:
+        for project in sorted({record.project for record in records}):
+            lock = Path(project) / layout.CONTROLLER_LOCK
+            try:
+                held.enter_context(FileLock(lock, blocking=False))
+            except (Timeout, OSError):
+                raise UserError(
+                    f"Cannot lock {lock}: Snakemake is running there on this store, or the folder "
+                    "is not yours. Nothing was removed."
+                ) from None
+        yield
+
+
+def find_garbage(store: Store, records: list[SeriesRecord]) -> list[Garbage]:
+    """Kept full text is never garbage: its tars may be gone."""
+    needed = {path for record in records for path in _needed(store, record)}
+    found = [
+        Garbage(entry, _bytes(entry), f"{kind} of other inputs or settings")
+        for kind in DERIVED
+        for entry in sorted((store / kind).glob("*"))
+        if entry not in needed
+    ]
+    for entry in sorted(store.models.glob("*")):
+        if entry not in needed and not any(map(is_locked, entry.glob("*/lock"))):
+            trained = any(entry.glob("*/model"))
+            what = "a TRAINED model outside the series" if trained else "an abandoned training"
+            found.append(Garbage(entry, _bytes(entry), what))
+    return found
+
+
+def _needed(store: Store, record: SeriesRecord) -> Iterator[Path]:
+    pins = [*record.built.values(), *record.accepted.values()]
+    yield from (store / pin.corpus for pin in pins if pin.corpus)
+    yield from (store / entry for entry in record.in_use)
+    project = Path(record.project)
+    for stage in ("vocabulary", "tokens"):  # made for a plan that has not gone ahead yet
+        yield from _entries_in(project / layout.manifest(stage), store)
+    for name, fingerprint in record.planned.items():
+        yield store.entry(name, fingerprint)
+    results = project / layout.RESULTS
+    for name in layout.published_names(results):
+        if provenance := whole_model(layout.model(name, results)):
+            yield store.entry(name, provenance["fingerprint"])
+
+
+def _entries_in(manifest: Path, store: Store) -> Iterator[Path]:
+    entries: list[str] = []
+    if manifest.exists():
+        json.loads(
+            manifest.read_bytes(), object_hook=lambda part: entries.append(part.get("entry"))
+        )
+    return (store / entry for entry in entries if entry)
+
+
+def _bytes(path: Path) -> int:
+    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())

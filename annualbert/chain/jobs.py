@@ -1,0 +1,124 @@
+"""From the CPU stages' manifests to one training job a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from annualbert.config.schema import BasePhase, Config, LaterPhase, OneTimePhase
+from annualbert.files import digest
+from annualbert.layout import ONE_TIME
+from annualbert.run import read_manifest
+from annualbert.series_record import Pin
+from annualbert.training.job import RECIPE_VERSION, Job, Recipe, TokenFile
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What the CPU stages have made."""
+
+    dump: str
+    corpus: dict[int, dict[str, Any]]
+    counts: dict[int, dict[str, Any]]
+    vocabularies: dict[int, dict[str, Any]]
+    tokens: dict[str, list[dict[str, Any]]]
+    frozen_differing: dict[int, int]
+
+    @classmethod
+    def load(cls) -> Self:
+        corpus, vocabulary = read_manifest("corpus"), read_manifest("vocabulary")
+        return cls(
+            dump=corpus["dump"],
+            corpus=_by_year(corpus["years"]),
+            counts=_by_year(vocabulary["counts"]),
+            vocabularies=_by_year(vocabulary["years"]),
+            tokens=read_manifest("tokens")["models"],
+            frozen_differing=_by_year(corpus["frozen_differing"]),
+        )
+
+    def entries(self) -> list[str]:
+        """Every store entry that it stands on."""
+        packs = [pack for packs in self.tokens.values() for pack in packs]
+        parts = [*self.corpus.values(), *self.counts.values(), *self.vocabularies.values(), *packs]
+        return sorted({part["entry"] for part in parts})
+
+
+def _by_year(values: Mapping[str, Any]) -> dict[int, Any]:
+    return {int(year): value for year, value in values.items()}
+
+
+def make_jobs(config: Config, prepared: Prepared, frozen: Mapping[int, Pin]) -> list[Job]:
+    """The chain in order, then `M_all`."""
+    phases, years = config.training, config.years
+
+    def job(
+        name: str, cutoff: int, phase: BasePhase | LaterPhase | OneTimePhase, parent: Job | None
+    ) -> Job:
+        after = int(parent.name) if parent else 0
+        vocabulary, packs = prepared.vocabularies[cutoff], prepared.tokens[name]
+        pinned_version = frozen[cutoff].recipe_version if cutoff in frozen else None
+        recipe = Recipe(
+            **config.model.model_dump(),
+            **phases.model_dump(include=set(Recipe.model_fields)),
+            epochs=phase.epochs,
+            learning_rate=phase.learning_rate,
+            seed=config.seed,
+            version=pinned_version or RECIPE_VERSION,
+        )
+        return Job(
+            name=name,
+            parent_name=parent.name if parent else None,
+            parent=parent.fingerprint if parent else None,
+            recipe=recipe,
+            tokenizer=vocabulary["entry"],
+            vocabulary=vocabulary["words"],
+            vocabulary_size=vocabulary["size"],
+            train=[_token_file(pack, "train") for pack in packs],
+            heldout=[_token_file(pack, "heldout") for pack in packs],
+            data=_describe(config, prepared, after, cutoff),
+        )
+
+    jobs = [job(str(years.modelled[0]), years.modelled[0], phases.base, None)]
+    for year in years.modelled[1:]:
+        jobs.append(job(str(year), year, phases.later, jobs[-1]))
+    if cutoff := config.one_time_through:
+        jobs.append(job(ONE_TIME, cutoff, phases.one_time, None))
+    return jobs
+
+
+def _token_file(pack: dict[str, Any], part: str) -> TokenFile:
+    return TokenFile(path=f"{pack['entry']}/{part}.bin", dtype=pack["dtype"], **pack[part])
+
+
+def _describe(config: Config, prepared: Prepared, after: int, cutoff: int) -> dict[str, Any]:
+    own = {year: summary for year, summary in prepared.corpus.items() if after < year <= cutoff}
+    counted_through = max(cutoff, config.vocabulary_through)
+    counted = {
+        year: summary for year, summary in prepared.corpus.items() if year <= counted_through
+    }
+    revised = [(int(year), n) for each in own.values() for year, n in each["revised"].items()]
+    return {
+        "name": config.corpus.name,
+        "generated": config.corpus.generated,
+        "first_year": min(own, default=cutoff),
+        "cutoff": cutoff,
+        "vocabulary_through": counted_through,
+        **{key: sum(s[key] for s in own.values()) for key in ("papers", "heldout", "full_text")},
+        "with_revision_date": sum(count for _, count in revised),
+        "revised_later": sum(count for year, count in revised if year > cutoff),
+        "corpus": {str(year): summary["entry"] for year, summary in own.items()},
+        # Two views of the inputs before our code touched them, to tell an edit from an upgrade.
+        "records": digest([summary["source"] for summary in counted.values()]),
+        "raw_files": digest([prepared.dump, [each["kept_text"] for each in counted.values()]]),
+        "settings": {
+            "years.base": config.years.base,
+            "years.fold": sorted(year for year in config.years.fold if year < cutoff),
+            "cutoff": cutoff,
+            "corpus.heldout": sorted({each["heldout_share"] for each in counted.values()}),
+            "corpus.exclude_revised": any(each["revised_limit"] for each in counted.values()),
+            "corpus.table": config.corpus.table.model_dump(exclude_defaults=True),
+            "fulltext.route": config.fulltext.route if config.inputs.sources else None,
+            **{f"vocab.{key}": value for key, value in config.vocab.model_dump().items()},
+            "vocab.through": counted_through,
+            "training.tokens_per_year": config.training.tokens_per_year,
+        },
+    }

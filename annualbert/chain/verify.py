@@ -1,0 +1,59 @@
+"""Check by hash that the published models are what they say, and descend from one another."""
+
+from pathlib import Path
+from typing import Any
+
+from annualbert import layout
+from annualbert.errors import UserError
+from annualbert.files import file_digest
+from annualbert.training.provenance import job_of, read_provenance
+
+
+def verify(results: Path) -> dict[str, list[str]]:
+    """The faults of each model; none for a sound one."""
+    names = layout.published_names(results)
+    if not names:
+        raise UserError(
+            f"{results} holds no model. Give the folder that holds M_2008 and the rest."
+        )
+    faults: dict[str, list[str]] = {}
+    provenances: dict[str, dict[str, Any]] = {}
+    for name in names:
+        folder = layout.model(name, results)
+        try:
+            provenances[name] = read_provenance(folder)
+            faults[name] = _own_faults(name, folder, provenances[name])
+            faults[name] += _descent_faults(provenances[name], provenances)
+        except (OSError, UserError, KeyError, ValueError) as error:
+            faults[name] = [f"cannot read {layout.PROVENANCE}: {error}"]
+    return faults
+
+
+def _own_faults(name: str, folder: Path, provenance: dict[str, Any]) -> list[str]:
+    hashes = {file: facts["sha256"] for file, facts in provenance["files"].items()}
+    faults = [
+        f"{file} {'does not match its hash' if (folder / file).exists() else 'is missing'}"
+        for file, sha256 in hashes.items()
+        if not (folder / file).exists() or file_digest(folder / file) != sha256
+    ]
+    job = job_of(provenance)
+    stated = (provenance["fingerprint"], provenance["parent"], provenance["weights_sha256"])
+    if stated != (job.fingerprint, job.parent, hashes[layout.WEIGHTS]):
+        faults.append(f"{layout.PROVENANCE} disagrees with its own recipe, tokens or hashes")
+    if job.name != name:
+        faults.append(f"it was trained as M_{job.name}")
+    if (folder / layout.OUTDATED).exists():
+        faults.append(f"it is outdated (see {layout.OUTDATED})")
+    return faults
+
+
+def _descent_faults(provenance: dict[str, Any], earlier: dict[str, dict[str, Any]]) -> list[str]:
+    name = provenance["job"]["parent_name"]
+    if name is None:
+        return []
+    if name not in earlier:
+        return [f"its parent M_{name} is missing"]
+    parent = (earlier[name]["fingerprint"], earlier[name]["weights_sha256"])
+    if parent != (provenance["parent"], provenance["parent_weights_sha256"]):
+        return [f"it was not trained from this M_{name}"]
+    return []

@@ -1,0 +1,47 @@
+"""From the paths and globs under `inputs` to files."""
+
+import glob
+from pathlib import Path
+
+from annualbert.errors import UserError
+
+WHERE_TO_GET = {
+    "metadata": "It is arXiv's metadata snapshot, with the title and abstract of every paper. "
+    "Download it from https://www.kaggle.com/datasets/Cornell-University/arxiv and put it there, "
+    "or point `inputs.metadata` at it (the zip as downloaded will do). "
+    "docs/metadata.md lists other formats.",
+    "sources": "These are arXiv's bulk tars (arXiv_src_*.tar, arXiv_pdf_*.tar), or a folder of "
+    "e-prints or PDFs. See https://info.arxiv.org/help/bulk_data_s3.html and docs/full-text.md, "
+    "or set `inputs.sources: null` to train on titles and abstracts.",
+}
+
+
+def missing_input(key: str, pattern: str) -> UserError:
+    return UserError(f"`inputs.{key}`: nothing is at {pattern}. {WHERE_TO_GET[key]}")
+
+
+def matches(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    if path.exists():  # a real name may hold brackets
+        return [path]
+    return sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+
+
+def metadata_files(patterns: list[str]) -> list[Path]:
+    files: set[Path] = set()
+    for pattern in patterns or ["null"]:
+        found = [file for match in matches(pattern) for file in _files_in(match)]
+        if not found:
+            raise missing_input("metadata", pattern)
+        files.update(file.resolve() for file in found)
+    return sorted(files)
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path] if path.exists() else []
+    return [
+        file
+        for file in path.rglob("*")
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]

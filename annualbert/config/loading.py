@@ -1,0 +1,88 @@
+"""From YAML to a `Config`, with errors that say what to write instead."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from annualbert.config.schema import Config
+from annualbert.errors import UserError
+
+
+def parse_config(values: Mapping[str, Any], files: Sequence[Path] = ()) -> Config:
+    """Validate merged settings. `files` are searched, last first, for the place of a mistake."""
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        problems = [f"  {_place(each, files)}{_explain(each)}" for each in error.errors()]
+        raise UserError("\n".join(["The config cannot be used:", *problems])) from None
+
+
+def load_config(files: Sequence[Path]) -> Config:
+    """Overlay files on the defaults, as Snakemake's `--configfile` does."""
+    merged: dict[str, Any] = {}
+    for file in files:
+        try:
+            values = yaml.safe_load(file.read_bytes()) or {}
+        except (OSError, yaml.YAMLError) as error:
+            raise UserError(f"Cannot read the config {file}: {error}") from None
+        if not isinstance(values, dict):
+            raise UserError(f"{file} must hold `key: value` settings, as config.yaml does.")
+        _overlay(merged, values)
+    return parse_config(merged, files)
+
+
+def _overlay(settings: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(settings.get(key), dict):
+            _overlay(settings[key], value)
+        else:
+            settings[key] = value
+
+
+def _keys(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        yield prefix + name
+        if isinstance(field.default, BaseModel):
+            yield from _keys(type(field.default), f"{prefix}{name}.")
+
+
+def _nearest_key(wrong: str) -> str:
+    keys = list(_keys(Config))
+    section, _, name = wrong.rpartition(".")
+    siblings = [key.rpartition(".")[2] for key in keys if key.rpartition(".")[0] == section]
+    elsewhere = [key for key in keys if key.rpartition(".")[2] == name]
+    if misspelt := get_close_matches(name, siblings, n=1, cutoff=0.75 if elsewhere else 0.6):
+        return f"{section}.{misspelt[0]}".lstrip(".")
+    return get_close_matches(wrong, elsewhere or keys, n=1, cutoff=0)[0]
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        return f"there is no setting `{key}`. Did you mean `{_nearest_key(key)}`?"
+    if error["type"] == "value_error":
+        return f"`{key}`: {error['ctx']['error']}."
+    if error["type"] == "model_type":
+        return f"`{key}` is {error['input']!r}, but it is a section: see its keys in config.yaml."
+    return f"`{key}` is {error['input']!r}. {error['msg']}."
+
+
+def _place(error: ErrorDetails, files: Sequence[Path]) -> str:
+    for file in reversed(files):
+        try:
+            node = yaml.compose(file.read_bytes())
+        except (OSError, yaml.YAMLError):
+            continue
+        line = None
+        for part in (part for part in error["loc"] if isinstance(part, str)):
+            pairs = node.value if isinstance(node, yaml.MappingNode) else []
+            key, node = next((pair for pair in pairs if pair[0].value == part), (None, None))
+            line = key and key.start_mark.line + 1
+        if line:
+            return f"{file}, line {line}: "
+    return ""

@@ -1,0 +1,138 @@
+"""What the Snakefile knows before any job: which stages and models are out of date.
+
+It only reads, so a dry run changes nothing, and it is quick: file sizes and small manifests.
+"""
+
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from annualbert import layout
+from annualbert.chain.publishing import is_model, whole_model
+from annualbert.cluster import slurm
+from annualbert.config.inputs import matches, metadata_files, missing_input
+from annualbert.config.schema import Config, Inputs
+from annualbert.corpus.sources.inventory import find_sources, kept_state, pending_batches
+from annualbert.errors import UserError
+from annualbert.files import digest, file_digest
+from annualbert.run import Run, read_manifest
+from annualbert.software import software_digests
+from annualbert.store import Store, short
+
+STAGES = ("corpus", "vocabulary", "tokens", "plan")
+# arXiv's 1.8 TB of sources hold about 41 GB of prose, which compresses to about a third.
+TEXT_A_SOURCE_BYTE = 0.008
+
+
+class Controller:
+    def __init__(self, config: Config, dry_run: bool) -> None:
+        self.run = Run(config=config, software=software_digests())
+        self.run.store.check_format()
+        self._kept_text = ""
+        self._find_metadata(dry_run)
+        if config.inputs.sources:
+            self._find_sources(self.run.store)
+        self.run.basis = self._basis()
+
+    def _find_metadata(self, dry_run: bool) -> None:
+        patterns = self.run.config.inputs.metadata
+        try:
+            self.run.metadata = metadata_files(patterns)
+        except UserError as error:
+            if not (dry_run and patterns == Inputs().metadata):
+                raise
+            _note(f"A real run would stop here. {error}")  # a fresh checkout can show its DAG
+        self.run.metadata_bytes = sum(file.stat().st_size for file in self.run.metadata)
+
+    def _find_sources(self, store: Store) -> None:
+        run, settings = self.run, self.run.config.fulltext
+        kept_bytes = sum(file.stat().st_size for file in store.text.rglob("*.parquet"))
+        for pattern in run.config.inputs.sources:
+            if not (found := matches(pattern)) and not kept_bytes:
+                raise missing_input("sources", pattern)
+            run.sources += found
+        sources = find_sources(run.sources)
+        if note := sources.ignored_note():
+            _note(note)
+        if not (sources.tars or sources.loose or kept_bytes):
+            raise missing_input("sources", ", ".join(run.config.inputs.sources))
+        batches = pending_batches(sources, store.text, settings)
+        run.batches = {short(digest(batch)): batch._asdict() for batch in batches}
+        run.text_bytes = kept_bytes + int(TEXT_A_SOURCE_BYTE * sum(each.bytes for each in batches))
+        self._kept_text = kept_state(sources, store.text, settings)
+
+    def _basis(self) -> dict[str, str]:
+        """A change here reruns a stage, which then compares content and redoes only what differs."""
+        run = self.run
+        settings = run.config.model_dump(mode="json")
+        training, software = settings["training"], run.software
+        # ctime moves with any write, even one that keeps the size and puts the mtime back.
+        dump = [
+            (str(f), (s := f.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for f in run.metadata
+        ]
+        shared = [settings[key] for key in ("years", "frozen_through", "store")]
+        route = run.config.fulltext.route if run.config.inputs.sources else None
+        parts = {
+            "corpus": [dump, settings["corpus"], route, software["corpus"]],
+            "vocabulary": [settings["vocab"], software["vocabulary"]],
+            "tokens": [training["tokens_per_year"], run.config.one_time_through],
+            "plan": [training, settings["model"], settings["seed"], software["plan"]],
+        }
+        return {stage: digest([shared, own]) for stage, own in parts.items()}
+
+    @cached_property
+    def stale_stages(self) -> tuple[str, ...]:
+        """The first stage that is out of date, and all after it."""
+        upstream = self._kept_text
+        for index, stage in enumerate(STAGES):
+            if self.run.batches or not self._is_fresh(stage, upstream):
+                return STAGES[index:]
+            upstream = file_digest(layout.manifest(stage))
+        return () if all(map(self.is_published, layout.published_names())) else ("plan",)
+
+    def _is_fresh(self, stage: str, upstream: str) -> bool:
+        try:
+            manifest = read_manifest(stage)
+            return (manifest["basis"], manifest["upstream"]) == (
+                self.run.basis[stage],
+                upstream,
+            ) and all(Path(file).stat().st_size == size for file, size in manifest["files"].items())
+        except (OSError, ValueError, KeyError):
+            return False
+
+    def planned(self, name: str) -> dict[str, Any] | None:
+        return read_manifest("plan")["models"].get(name)
+
+    def is_published(self, name: str) -> bool:
+        """Whether results/ holds the model that the plan wants, on top of its parent there."""
+        planned = self.planned(name)
+        if planned is None or (layout.model(name) / layout.OUTDATED).exists():
+            return False
+        parent = whole_model(layout.model(planned["parent"])) if planned["parent"] else None
+        parent_weights = parent["weights_sha256"] if parent else None
+        return is_model(whole_model(layout.model(name)), planned["fingerprint"], parent_weights)
+
+    def start(self, wanted: Iterable[str]) -> None:
+        """Become this folder's one controller, and fix what its jobs will read."""
+        layout.WORK.mkdir(exist_ok=True)
+        self._lock = FileLock(layout.CONTROLLER_LOCK, thread_local=False)
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise UserError(
+                f"Another Snakemake is running in {Path.cwd()}. Wait for it or stop it; "
+                "stopping it loses no training."
+            ) from None
+        # Earlier training jobs are awaited by the plan, which knows whether they are still wanted.
+        slurm.wait_for([job for job in slurm.earlier_jobs(Path.cwd()) if job.rule != "train"])
+        self.run.wanted = sorted(wanted)
+        self.run.store.create()
+        self.run.save()
+
+
+def _note(text: str) -> None:
+    print(text, file=sys.stderr)

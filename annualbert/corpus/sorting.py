@@ -1,0 +1,106 @@
+"""Records put in order on disk, so that memory does not grow with the dump."""
+
+import hashlib
+import marshal
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from annualbert.corpus.record import Record
+
+
+def content_hash(*parts: object) -> bytes:
+    text = "\0".join(map(str, parts))
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:16]
+
+
+def source_hash(record: Record) -> bytes:
+    """Of what can reach training: neither categories nor dates."""
+    return content_hash(record.id, record.title, record.abstract, record.withdrawn, record.tex)
+
+
+@dataclass
+class YearOfDump:
+    papers: int = 0
+    duplicates: int = 0
+    months: Counter[int] = field(default_factory=Counter)
+    source: Any = field(default_factory=hashlib.sha256)
+    details: Any = field(default_factory=hashlib.sha256)
+
+
+class SortedRecords:
+    """One record a paper, by year and id, whatever the order of the dump."""
+
+    def __init__(self, file: Path, records: Iterable[Record]) -> None:
+        self._db = sqlite3.connect(file)
+        self._db.executescript(
+            """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
+            PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 16384;
+            CREATE TABLE seen (id, version, updated, source, details, year, month, record);
+            CREATE TABLE chosen (year, id, row, PRIMARY KEY (year, id)) WITHOUT ROWID;
+            CREATE TABLE texts (id, text);
+            CREATE INDEX texts_by_id ON texts (id);"""
+        )
+        self._db.executemany("INSERT INTO seen VALUES (?,?,?,?,?,?,?,?)", map(_row, records))
+        self.years: dict[int, YearOfDump] = defaultdict(YearOfDump)
+        self._db.execute(
+            "CREATE INDEX ranked ON seen (id, version, updated, source, details, year, month)"
+        )
+        self._db.executemany("INSERT INTO chosen VALUES (?,?,?)", self._choose())
+        self.years = dict(sorted(self.years.items()))
+
+    def _choose(self) -> Iterator[tuple[int, str, int]]:
+        """Of duplicates keep the highest version, then the latest record, then by content."""
+        ranked = self._db.execute(
+            "SELECT id, source, details, year, month, rowid FROM seen "
+            "ORDER BY id, version, updated, source, details"
+        )
+        for _, copies in groupby(ranked, key=lambda row: row[0]):
+            *others, (identifier, source, details, year, month, row) = copies
+            of_year = self.years[year]
+            of_year.papers += 1
+            of_year.duplicates += len(others)
+            of_year.source.update(source)
+            of_year.details.update(details)
+            if month:
+                of_year.months[month] += 1
+            yield year, identifier, row
+
+    def of_year(self, year: int) -> Iterator[Record]:
+        rows = self._db.execute(
+            "SELECT record FROM chosen JOIN seen ON seen.rowid = row "
+            "WHERE chosen.year = ? ORDER BY chosen.id",
+            (year,),
+        )
+        return (Record(*marshal.loads(record)) for (record,) in rows)
+
+    def attach_texts(self, texts: Iterable[tuple[Any, ...]]) -> None:
+        """Replace the full texts that `texts_of` looks up; each is a tuple that starts with an id."""
+        self._db.execute("DELETE FROM texts")
+        rows = ((text[0], marshal.dumps(tuple(text))) for text in texts)
+        self._db.executemany("INSERT INTO texts VALUES (?,?)", rows)
+
+    def texts_of(self, identifier: str) -> list[tuple[Any, ...]]:
+        rows = self._db.execute("SELECT text FROM texts WHERE id = ?", (identifier,))
+        return [marshal.loads(text) for (text,) in rows]
+
+    def texts_without_record(self, year: int) -> list[str]:
+        rows = self._db.execute(
+            "SELECT id FROM texts EXCEPT SELECT id FROM chosen WHERE year = ? ORDER BY id", (year,)
+        )
+        return [identifier for (identifier,) in rows]
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _row(record: Record) -> tuple[object, ...]:
+    details = content_hash(record.year, record.month, record.categories, record.revised)
+    return (
+        *(record.id, record.version, record.updated, source_hash(record), details),
+        *(record.year, record.month, marshal.dumps(tuple(record))),
+    )

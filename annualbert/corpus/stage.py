@@ -1,0 +1,183 @@
+"""The corpus stage: split the dump by year, and rebuild the years whose content changed."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from logging import getLogger
+from pathlib import Path
+from typing import Any
+
+from annualbert import layout
+from annualbert.corpus import shards
+from annualbert.corpus.cleaning import Body, Selection, clean_paper, reason_to_drop
+from annualbert.corpus.intake import Intake
+from annualbert.corpus.record import Record
+from annualbert.corpus.shards import Outcome
+from annualbert.corpus.sorting import SortedRecords, YearOfDump, source_hash
+from annualbert.corpus.sources.inventory import find_sources, kept_state
+from annualbert.corpus.sources.kept import KeptPaper, KeptText, preference
+from annualbert.corpus.sources.manifest import missing_tars
+from annualbert.errors import UserError
+from annualbert.files import atomically, digest, file_digest, remove
+from annualbert.parallel import Workers
+from annualbert.run import Run
+from annualbert.series_record import Pin, SeriesRecord
+from annualbert.store import derived, mirror, sweep
+
+CHUNK_CHARACTERS = 500_000
+log = getLogger(__name__)
+
+
+def build_corpus(run: Run, cores: int) -> None:
+    config, store = run.config, run.store
+    state, kept, missing = "", None, {}
+    if config.inputs.sources:
+        sources = find_sources(run.sources)
+        state = kept_state(sources, store.text, config.fulltext)
+        kept = KeptText(store.text, config.fulltext)
+        missing = missing_tars(sources, kept)
+
+    record = SeriesRecord.load(store)
+    frozen = record.frozen(config.frozen_through)
+    intake = Intake(run.metadata, config.corpus, layout.unreadable(config.corpus.name))
+    sweep(store / "corpus")
+    with closing(SortedRecords(layout.SCRATCH / "records.sqlite", intake)) as records:
+        log.info(f"Read {intake.records:,} records; {intake.unreadable:,} were set aside.")
+        found = {*records.years, *(kept.years() if kept else []), *frozen}
+        years: dict[int, dict[str, Any]] = {}
+        differing: dict[int, int] = {}
+        with Workers(cores, intake.records) as workers:
+            for year in sorted(year for year in found if year <= config.years.last):
+                if year in frozen:
+                    entry = frozen[year].corpus
+                    differing[year] = _compare_frozen(run, year, entry, records)
+                else:
+                    entry = _build_year(run, year, records, kept, workers, missing.get(year, []))
+                if entry:
+                    years[year] = {"entry": entry, **shards.read_summary(store / entry)}
+        later = {year: of.papers for year, of in records.years.items() if year > config.years.last}
+        duplicates = {year: of.duplicates for year, of in records.years.items() if of.duplicates}
+
+    entries = {year: summary["entry"] for year, summary in years.items()}
+    span = range(min([*entries, config.years.base]), config.years.last + 1)
+    record.built = {year: Pin(corpus=entries.get(year)) for year in span}
+    record.save(store)
+    _publish(run, entries)
+    run.finish(
+        "corpus",
+        state,
+        [layout.corpus(config.corpus.name), *(store / entry for entry in entries.values())],
+        dump=digest(sorted(map(file_digest, run.metadata))),
+        records=intake.records,
+        unreadable=intake.unreadable,
+        duplicates=duplicates,
+        after_last_year=later,
+        frozen_differing=differing,
+        years=years,
+    )
+
+
+def _build_year(
+    run: Run,
+    year: int,
+    records: SortedRecords,
+    kept: KeptText | None,
+    workers: Workers,
+    absent_tars: list[str],
+) -> str:
+    config = run.config
+    limit = config.years.model_of(year) if config.corpus.exclude_revised else None
+    selection = Selection(config.corpus.heldout, limit)
+    of_dump = records.years.get(year, YearOfDump())
+    full_text = kept.digest(year) if kept else None
+    source, details = of_dump.source.hexdigest(), of_dump.details.hexdigest()
+    made_from = (source, details, full_text, absent_tars, selection, run.software["corpus"])
+    entry = derived("corpus", year, *made_from)
+    if (run.store / entry).exists():
+        return entry
+
+    records.attach_texts(kept.papers(year) if kept else [])
+    with atomically(run.store / entry) as draft:
+        writer = shards.YearWriter(draft)
+        chunks = _chunks(records, year, with_sources=kept is not None)
+        for outcomes in workers.map(partial(_clean_chunk, selection), chunks):
+            for outcome in outcomes:
+                writer.add(outcome)
+        for identifier in records.texts_without_record(year):
+            writer.add(Outcome(identifier, None, None, "no metadata"))
+        writer.close(
+            source=digest([source, details if limit else None, full_text]),
+            kept_text=full_text,
+            absent_tars=absent_tars,
+            heldout_share=selection.heldout_share,
+            revised_limit=limit,
+            months=[of_dump.months[month] for month in range(1, 13)],
+        )
+    log.info(f"{year}: cleaned {of_dump.papers:,} papers.")
+    return entry
+
+
+def _chunks(
+    records: SortedRecords, year: int, with_sources: bool
+) -> Iterator[list[tuple[Record, Body]]]:
+    chunk: list[tuple[Record, Body]] = []
+    characters = 0
+    for record in records.of_year(year):
+        body = _best_body(records.texts_of(record.id)) if with_sources else Body()
+        chunk.append((record, body))
+        characters += 100 + len(record.abstract) + sum(map(len, body.sentences))
+        if characters > CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    yield chunk
+
+
+def _best_body(texts: list[tuple[Any, ...]]) -> Body:
+    if not texts:
+        return Body(reason="no source")
+    best = max((KeptPaper(*text) for text in texts), key=preference)
+    return Body(best.route, best.sentences, best.reason, best.revised)
+
+
+def _clean_chunk(selection: Selection, chunk: list[tuple[Record, Body]]) -> list[Outcome]:
+    outcomes = []
+    for record, body in chunk:
+        paper = clean_paper(record, body, selection)
+        dropped = reason_to_drop(record, body, paper, selection)
+        kept = None if dropped else paper
+        outcomes.append(Outcome(record.id, source_hash(record), kept, dropped or body.reason))
+    return outcomes
+
+
+def _compare_frozen(run: Run, year: int, entry: str | None, records: SortedRecords) -> int:
+    if entry and not (run.store / entry).exists():
+        raise UserError(
+            f"`frozen_through` keeps {year} as it was built, but {run.store / entry} is gone. "
+            "Point `store` at the store that holds it, or lower `frozen_through` to build the "
+            "year from today's dump."
+        )
+    then = shards.read_hashes(run.store / entry, "source") if entry else {}
+    now = {record.id: source_hash(record) for record in records.of_year(year)}
+    differing = shards.count_differences(then, now)
+    if differing:
+        log.info(f"{year} is frozen; {differing:,} of its papers now differ in the dump.")
+    return differing
+
+
+def _publish(run: Run, entries: dict[int, str]) -> None:
+    folder = layout.corpus(run.config.corpus.name)
+    sweep(folder)
+    for old in folder.glob("[0-9]" * 4):
+        if int(old.name) not in entries:
+            remove(old)
+    for year, entry in entries.items():
+        source, target = run.store / entry / shards.SHARDS, folder / str(year)
+        if not _same_files(source, target):
+            mirror(source, target)
+
+
+def _same_files(source: Path, target: Path) -> bool:
+    ours, theirs = sorted(source.glob("*")), sorted(target.glob("*"))
+    return [file.name for file in ours] == [file.name for file in theirs] and all(
+        map(Path.samefile, ours, theirs)
+    )

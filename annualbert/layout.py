@@ -1,0 +1,43 @@
+"""Where things lie in a project folder. The store's own layout is in `store.py`."""
+
+from pathlib import Path
+
+RESULTS = Path("results")
+VOCABULARY = RESULTS / "vocab"
+WORD_TABLE = VOCABULARY / "words.parquet"
+REPORT = RESULTS / "report.html"
+SERIES = RESULTS / "series.json"
+
+# Everything under work/ can be deleted between runs.
+WORK = Path("work")
+RUN = WORK / "run.json"
+CONTROLLER_LOCK = WORK / "controller.lock"
+SCRATCH = WORK / "scratch"
+TRAINED = WORK / "trained"
+
+ONE_TIME = "all"
+PROVENANCE = "provenance.json"
+WEIGHTS = "model.safetensors"
+OUTDATED = "OUTDATED.txt"
+
+
+def manifest(stage: str) -> Path:
+    return WORK / f"{stage}.json"
+
+
+def corpus(name: str) -> Path:
+    return RESULTS / "corpus" / name
+
+
+def unreadable(name: str) -> Path:
+    return corpus(name) / "unreadable.jsonl"
+
+
+def model(name: str, results: Path = RESULTS) -> Path:
+    """`name` is a year or `all`."""
+    return results / f"M_{name}"
+
+
+def published_names(results: Path = RESULTS) -> list[str]:
+    names = (folder.name.removeprefix("M_") for folder in results.glob("M_*"))
+    return sorted(name for name in names if name == ONE_TIME or (name.isdigit() and len(name) == 4))

@@ -1,0 +1,49 @@
+"""What one Snakemake run asks of its jobs, and the manifests through which stages meet."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from annualbert import layout
+from annualbert.config.schema import Config
+from annualbert.files import write_json
+from annualbert.store import Store
+
+
+class Run(BaseModel):
+    """Fixed when the run starts, so editing the config cannot change a job that is queued."""
+
+    config: Config
+    metadata: list[Path] = []
+    sources: list[Path] = []
+    batches: dict[str, Any] = {}
+    metadata_bytes: int = 0
+    text_bytes: int = 0  # of full text, kept or expected
+    basis: dict[str, str] = {}  # by stage: a digest of the settings, inputs and code it reads
+    software: dict[str, str] = {}
+    wanted: list[str] = []  # the models that the targets need
+
+    @property
+    def store(self) -> Store:
+        return Store(Path(self.config.store).expanduser())
+
+    @classmethod
+    def load(cls) -> Self:
+        return cls.model_validate_json(layout.RUN.read_bytes())
+
+    def save(self) -> None:
+        write_json(layout.RUN, self.model_dump(mode="json"))
+
+    def finish(self, stage: str, upstream: str, made: Iterable[Path], **content: Any) -> None:
+        """Write a stage's manifest, which vouches for the files that Snakemake is not told of."""
+        files = [file for path in made for file in (path.rglob("*") if path.is_dir() else [path])]
+        sizes = {str(file): file.stat().st_size for file in sorted(files) if file.is_file()}
+        manifest = {"basis": self.basis[stage], "upstream": upstream, **content, "files": sizes}
+        write_json(layout.manifest(stage), manifest)
+
+
+def read_manifest(stage: str) -> dict[str, Any]:
+    return json.loads(layout.manifest(stage).read_bytes())

@@ -1,0 +1,38 @@
+"""The cores, memory and time that a CPU job asks a cluster for, from the size of its input."""
+
+import math
+from typing import NamedTuple
+
+from annualbert.run import Run
+
+MB = 1e6
+MOST_CORES = 16
+# Core-minutes for each MB of metadata or kept text as it lies on disk, taken to be compressed.
+_MINUTES_A_MB = {"corpus": 0.2, "vocabulary": 0.2, "tokens": 0.2}
+# Core-minutes for each MB of sources. An average e-print is about 1 MB, and an early one 30 kB.
+_EXTRACTION_MINUTES_A_MB = {"fast": 0.15, "latexml": 5.0}
+
+
+class Request(NamedTuple):
+    cores: int
+    mem_mb: int
+    minutes: int
+
+
+def _request(core_minutes: float, mem_mb_a_core: int, serial_share: float) -> Request:
+    cores = min(MOST_CORES, max(2, math.ceil(core_minutes / 5)))
+    minutes = core_minutes * (serial_share + (1 - serial_share) / cores)
+    return Request(cores, 2500 + cores * mem_mb_a_core, 15 + math.ceil(minutes))
+
+
+def stage_request(run: Run, stage: str) -> Request:
+    # Only abstracts are counted, and full text comes to the corpus stage already in sentences.
+    text_weight = {"corpus": 0.1, "vocabulary": 0.0, "tokens": 1.0}[stage]
+    megabytes = (run.metadata_bytes + text_weight * run.text_bytes) / MB
+    return _request(megabytes * _MINUTES_A_MB[stage], mem_mb_a_core=500, serial_share=0.1)
+
+
+def extraction_request(run: Run, batch: str) -> Request:
+    route = run.config.fulltext.route
+    core_minutes = run.batches[batch]["bytes"] / MB * _EXTRACTION_MINUTES_A_MB[route]
+    return _request(core_minutes, 3000 if route == "latexml" else 1000, serial_share=0.0)

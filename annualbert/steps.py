@@ -1,0 +1,87 @@
+"""The commands behind the rules. Each reads the run that Snakemake fixed in work/run.json."""
+
+import argparse
+from pathlib import Path
+from pkgutil import resolve_name
+
+from annualbert import layout
+from annualbert.files import remove
+from annualbert.logs import reporting_to
+from annualbert.run import Run, read_manifest
+from annualbert.store import sole_writer
+from annualbert.training.job import Job
+
+# Named, not imported, so that a job loads only its own libraries.
+CPU_STAGES = {
+    "corpus": "annualbert.corpus.stage:build_corpus",
+    "vocabulary": "annualbert.vocabulary.stage:build_vocabulary",
+    "tokens": "annualbert.vocabulary.packing:build_tokens",
+}
+SMALL_STEPS = {
+    "preview": "annualbert.chain.stage:preview",
+    "settle": "annualbert.chain.stage:settle",
+    "report": "annualbert.report.page:write_report",
+}
+
+
+def _extract(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.corpus.sources.extraction import extract_batch
+    from annualbert.corpus.sources.inventory import Batch
+
+    batch = Batch(**run.batches[arguments.batch])
+    extract_batch(batch, run.store.text, run.config.fulltext, arguments.cores)
+
+
+def _train(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.training.launch import train
+
+    train(run, arguments.name, arguments.fingerprint, arguments.gpus, arguments.log)
+
+
+def _publish(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.chain.publishing import publish
+
+    fingerprint = read_manifest("plan")["models"][arguments.name]["fingerprint"]
+    publish(Job.load(run.store.job(arguments.name, fingerprint)), run.store)
+
+
+def _cpu_stage(run: Run, arguments: argparse.Namespace) -> None:
+    # A job that outlived its controller, or one of a project that shares the store, may be at work.
+    with sole_writer(run.store / "stages.lock"):
+        remove(layout.SCRATCH)
+        layout.SCRATCH.mkdir(parents=True)
+        try:
+            resolve_name(CPU_STAGES[arguments.step])(run, arguments.cores)
+        finally:
+            remove(layout.SCRATCH)
+
+
+def _small_step(run: Run, arguments: argparse.Namespace) -> None:
+    resolve_name(SMALL_STEPS[arguments.step])(run)
+
+
+STEPS = {
+    "extract": _extract,
+    "train": _train,
+    "publish": _publish,
+    **dict.fromkeys(CPU_STAGES, _cpu_stage),
+    **dict.fromkeys(SMALL_STEPS, _small_step),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m annualbert.steps", description=__doc__)
+    parser.add_argument("step", choices=STEPS)
+    parser.add_argument("--batch")
+    parser.add_argument("--name")
+    parser.add_argument("--fingerprint")
+    parser.add_argument("--cores", type=int, default=1)
+    parser.add_argument("--gpus", type=int, default=0)
+    parser.add_argument("--log", type=Path)
+    arguments = parser.parse_args()
+    with reporting_to(arguments.log):
+        STEPS[arguments.step](Run.load(), arguments)
+
+
+if __name__ == "__main__":
+    main()

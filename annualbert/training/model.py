@@ -1,0 +1,74 @@
+"""RoBERTa's masked language model, computing only what the loss needs.
+
+Rows are never padded, so attention needs no mask and takes the fused kernel. After the last
+layer's attention only the masked positions go on. `stock.py` gives the weights RoBERTa's names.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, gelu, linear, scaled_dot_product_attention
+
+from annualbert.training.job import Recipe
+from annualbert.vocabulary.reserved import PAD
+
+FIRST_POSITION = PAD + 1
+NORM_EPSILON = 1e-5
+
+
+class Layer(nn.Module):
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        hidden = recipe.hidden
+        self.heads = recipe.heads
+        self.query = nn.Linear(hidden, hidden)
+        self.key = nn.Linear(hidden, hidden)
+        self.value = nn.Linear(hidden, hidden)
+        self.attended = nn.Linear(hidden, hidden)
+        self.attended_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.expand = nn.Linear(hidden, 4 * hidden)
+        self.contract = nn.Linear(4 * hidden, hidden)
+        self.output_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.dropout = nn.Dropout(recipe.dropout)
+
+    def forward(self, states: Tensor, keep: Tensor | None = None) -> Tensor:
+        query, key, value = (
+            projection(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for projection in (self.query, self.key, self.value)
+        )
+        dropout = self.dropout.p if self.training else 0.0
+        context = scaled_dot_product_attention(query, key, value, dropout_p=dropout)
+        context = context.transpose(1, 2).flatten(2)
+        if keep is not None:
+            states, context = (x.flatten(0, 1).index_select(0, keep) for x in (states, context))
+        states = self.attended_norm(states + self.dropout(self.attended(context)))
+        return self.output_norm(states + self.dropout(self.contract(gelu(self.expand(states)))))
+
+
+class MaskedLM(nn.Module):
+    def __init__(self, recipe: Recipe, vocabulary_size: int) -> None:
+        super().__init__()
+        hidden = recipe.hidden
+        self.words = nn.Embedding(vocabulary_size, hidden)
+        self.positions = nn.Embedding(FIRST_POSITION + recipe.max_length, hidden)
+        self.segment = nn.Embedding(1, hidden)
+        self.embedding_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.dropout = nn.Dropout(recipe.dropout)
+        self.layers = nn.ModuleList(Layer(recipe) for _ in range(recipe.layers))
+        self.head = nn.Linear(hidden, hidden)
+        self.head_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.word_bias = nn.Parameter(torch.zeros(vocabulary_size))
+
+    def logits(self, inputs: Tensor, chosen: Tensor) -> Tensor:
+        """`chosen` indexes the flattened inputs."""
+        positions = self.positions.weight[FIRST_POSITION : FIRST_POSITION + inputs.shape[1]]
+        states = self.words(inputs) + (positions + self.segment.weight)
+        states = self.dropout(self.embedding_norm(states))
+        *earlier, last = self.layers
+        for layer in earlier:
+            states = layer(states)
+        states = self.head_norm(gelu(self.head(last(states, chosen))))
+        return linear(states, self.words.weight, self.word_bias)
+
+    def forward(self, inputs: Tensor, chosen: Tensor, targets: Tensor) -> Tensor:
+        """The summed loss; the caller divides by the whole batch's count."""
+        return cross_entropy(self.logits(inputs, chosen), targets, reduction="sum")

@@ -1,0 +1,133 @@
+"""What a model folder says about itself: `provenance.json` and the model card."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+from itertools import pairwise
+from pathlib import Path
+from platform import python_version
+from statistics import fmean
+from typing import Any
+
+from annualbert import __version__
+from annualbert.files import file_digest, read_versioned, write_json
+from annualbert.layout import PROVENANCE, WEIGHTS
+from annualbert.training.job import Job
+
+FORMAT = 1
+CARD = "README.md"
+CURVE_POINTS = 100
+LIBRARIES = ("torch", "accelerate", "tokenizers", "transformers", "spacy", "nltk", "numpy")
+
+
+@dataclass(frozen=True)
+class Result:
+    losses: list[float]
+    heldout_loss: float | None
+    parent_weights: str | None
+    device: str
+    devices: int
+    device_seconds: float
+
+
+def read_provenance(folder: Path) -> dict[str, Any]:
+    return read_versioned(folder / PROVENANCE, FORMAT)
+
+
+def job_of(provenance: dict[str, Any]) -> Job:
+    return Job.model_validate(provenance["job"] | {"recipe": provenance["recipe"]})
+
+
+def write_provenance(folder: Path, job: Job, result: Result) -> None:
+    """Describe the model files that are already in `folder`."""
+    files = {
+        file.name: {"bytes": file.stat().st_size, "sha256": file_digest(file)}
+        for file in sorted(folder.iterdir())
+    }
+    provenance = {
+        "format": FORMAT,
+        "name": job.name,
+        "fingerprint": job.fingerprint,
+        "parent": job.parent,
+        "weights_sha256": files[WEIGHTS]["sha256"],
+        "parent_weights_sha256": result.parent_weights,
+        "tokens": job.tokens,
+        "steps": len(result.losses),
+        "heldout_loss": result.heldout_loss,
+        "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "recipe": job.recipe.model_dump(),
+        "versions": {"annualbert": __version__, "python": python_version(), **_versions()},
+        "device": result.device,
+        "devices": result.devices,
+        "device_seconds": round(result.device_seconds, 3),
+        "files": files,
+        "job": job.model_dump(exclude={"recipe"}),
+        "loss_curve": _curve(result.losses),
+    }
+    write_json(folder / PROVENANCE, provenance)
+    (folder / CARD).write_text(_card(job, result), encoding="utf-8")
+
+
+def _versions() -> dict[str, str]:
+    found = {}
+    for library in LIBRARIES:
+        try:
+            found[library] = version(library)
+        except PackageNotFoundError:  # a conda environment holds only its own rule's libraries
+            continue
+    return found
+
+
+def _curve(losses: list[float]) -> list[tuple[int, float]]:
+    """(last step, mean loss) over equal stretches of the run."""
+    points = min(CURVE_POINTS, len(losses))
+    edges = [len(losses) * point // points for point in range(points + 1)]
+    return [(end, round(fmean(losses[start:end]), 4)) for start, end in pairwise(edges)]
+
+
+def _card(job: Job, result: Result) -> str:
+    recipe, data = job.recipe, job.data
+    start = f"continued from M_{job.parent_name}" if job.parent else "trained from scratch"
+    lines = [
+        "---\nlibrary_name: transformers\npipeline_tag: fill-mask\ntags: [annualbert]\n---",
+        f"# M_{job.name}\n",
+        f"A RoBERTa masked language model over whole, lower-case words, {start}.\n",
+        f'```python\nfrom transformers import pipeline\n\nfill = pipeline("fill-mask", '
+        f'"results/M_{job.name}")\nfill("We train a neural [MASK].")\n```\n',
+        *(_data_section(job) if data else []),
+        "## Recipe\n",
+        "| setting | value |\n|---|---|",
+        *(f"| {name} | {value} |" for name, value in recipe.model_dump().items()),
+        f"| steps | {len(result.losses):,} |\n",
+    ]
+    if result.heldout_loss is not None:
+        lines.append(f"Loss on held-out [MASK] positions: {result.heldout_loss:.3f} nats.\n")
+    lines.append(f"Fingerprint `{job.fingerprint}`. `{PROVENANCE}` has the hashes and versions.\n")
+    return "\n".join(lines)
+
+
+def _data_section(job: Job) -> list[str]:
+    data = job.data
+    first, cutoff = data["first_year"], data["cutoff"]
+    lines = ["## Data\n"]
+    if data["generated"]:
+        lines.append("**Trained on generated text.** It says nothing about real science.\n")
+    lines += [
+        f"- Corpus `{data['name']}`, {first if first == cutoff else f'{first} to {cutoff}'}: "
+        f"{data['papers']:,} papers, of which {data['heldout']:,} were held out and "
+        f"{data['full_text']:,} have full text. The others give a title and abstract.",
+        f"- {job.tokens:,} training tokens, and a vocabulary of {job.vocabulary_size:,}.",
+        f"- Cutoff: no paper first posted after {cutoff} was trained on.",
+    ]
+    if data["vocabulary_through"] > cutoff:
+        lines.append(
+            f"- **The word list looks ahead:** it was counted through {data['vocabulary_through']}."
+        )
+    if dated := data["with_revision_date"]:
+        lines.append(
+            f"- {data['revised_later'] / dated:.1%} of the {dated:,} papers whose last revision is "
+            f"dated were revised after {cutoff}, and may carry later words.\n"
+        )
+    else:
+        lines.append("- The dump does not date revisions, so some papers may carry later words.\n")
+    return lines

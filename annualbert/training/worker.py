@@ -1,0 +1,94 @@
+"""One training process: `launch.py` starts one for each GPU."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from logging import getLogger
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs
+
+from annualbert.errors import UserError
+from annualbert.files import atomically, file_digest, remove
+from annualbert.layout import WEIGHTS
+from annualbert.logs import reporting_to
+from annualbert.store import Training, sole_writer, sweep
+from annualbert.training import checkpoints, stock
+from annualbert.training.job import Job
+from annualbert.training.order import Order, termination_flag
+from annualbert.training.provenance import Result, write_provenance
+from annualbert.training.trainer import Trainer
+
+log = getLogger(__name__)
+
+
+def work(order: Order, terminated: Callable[[], bool]) -> None:
+    """Leave either the finished model or a checkpoint in the store."""
+    job, training = order.job, order.training
+    cuda = torch.cuda.is_available()
+    accelerator = Accelerator(
+        cpu=not cuda,
+        mixed_precision="bf16" if cuda and torch.cuda.is_bf16_supported(False) else "no",
+        kwargs_handlers=[DistributedDataParallelKwargs(gradient_as_bucket_view=True)],
+    )
+    main = accelerator.is_main_process
+    # The writer itself holds the lock, so it lasts even if the launcher is killed.
+    with sole_writer(training.lock) if main else nullcontext():
+        if main and not training.model.exists():
+            _check_inputs(order)
+            sweep(training.folder)
+            sweep(training.checkpoints)
+            checkpoints.discard_damaged(training.checkpoints)
+        accelerator.wait_for_everyone()
+        if training.model.exists():
+            return
+        trainer = Trainer(job, order.store, order.runtime, accelerator)
+        trainer.start(training, order.parent)
+        try:
+            finished = trainer.run(training, lambda: terminated() or time.time() >= order.stop_at)
+        except torch.OutOfMemoryError:
+            raise UserError(
+                f"M_{job.name} does not fit in the GPU's memory. Lower `runtime.micro_batch` "
+                f"(now {order.runtime.micro_batch}); that changes no model and retrains nothing."
+            ) from None
+        accelerator.end_training()
+        if finished and main:
+            _store_model(trainer, job, training, order.parent_weights)
+
+
+def _check_inputs(order: Order) -> None:
+    expected = {order.store / file.path: file.digest for file in order.job.train}
+    if order.parent and order.parent_weights:
+        expected[order.parent.model / WEIGHTS] = order.parent_weights
+    for file, sha256 in expected.items():
+        if not file.exists() or file_digest(file) != sha256:
+            raise UserError(
+                f"{file} is missing or no longer matches its hash. Restore it from a backup, or "
+                f"delete {file.parent} and run the same command to have it made again."
+            )
+
+
+def _store_model(trainer: Trainer, job: Job, training: Training, parent: str | None) -> None:
+    device = trainer.accelerator.device
+    result = Result(
+        losses=trainer.position.losses,
+        heldout_loss=trainer.heldout_loss(),
+        parent_weights=parent,
+        device=torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU",
+        devices=trainer.accelerator.num_processes,
+        device_seconds=trainer.position.device_seconds,
+    )
+    with atomically(training.model) as draft:
+        stock.write_model(trainer.model, job.recipe, trainer.store / job.tokenizer, draft)
+        write_provenance(draft, job, result)
+    remove(training.checkpoints)
+    loss = "" if result.heldout_loss is None else f", held-out loss {result.heldout_loss:.3f}"
+    log.info(f"M_{job.name} is trained{loss}.")
+
+
+if __name__ == "__main__":
+    with reporting_to(Path(sys.argv[2]) if sys.argv[2] else None):
+        work(Order.model_validate_json(sys.argv[1]), termination_flag())

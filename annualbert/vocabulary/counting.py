@@ -1,0 +1,43 @@
+"""Word counts by spaCy, as in the paper."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from annualbert.corpus.markers import MARKERS
+from annualbert.vocabulary.tokenizer import split_words
+
+# spaCy would cut a marker in three, so a plain word takes its place.
+_STAND_IN = "xxmarkerxx"
+_MARKER = re.compile("|".join(map(re.escape, MARKERS)))
+_JOINED_STAND_IN = re.compile(rf"(?<=\w)(?={_STAND_IN})|(?<={_STAND_IN})(?=\w)")
+
+
+@cache
+def _spacy_tokenizer() -> Any:
+    import spacy
+
+    tokenizer = spacy.blank("en").tokenizer
+    tokenizer.max_cache_size = 200_000
+    return tokenizer
+
+
+def spacy_words(text: str) -> list[str]:
+    """The lower-case words of a text, without its markers."""
+    text = _JOINED_STAND_IN.sub(" ", _MARKER.sub(_STAND_IN, text))
+    words = (token.lower_ for token in _spacy_tokenizer()(text))
+    return [word for word in words if _STAND_IN not in word and not word.isspace()]
+
+
+def count_words(texts: Iterable[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for text in texts:
+        counts.update(spacy_words(text))
+    return counts
+
+
+def encodable(counts: Counter[str]) -> dict[str, int]:
+    """Leave out what the saved tokenizer would never look up whole, such as `su(2`."""
+    return {word: count for word, count in sorted(counts.items()) if split_words(word) == [word]}

@@ -1,0 +1,106 @@
+"""The tokens stage: each year's text as flat files of ids, with [SEP] after each paper."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from itertools import chain
+from logging import getLogger
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from annualbert import layout
+from annualbert.corpus.shards import read_papers
+from annualbert.files import atomically, file_digest, read_versioned, write_json
+from annualbert.run import Run, read_manifest
+from annualbert.store import derived, sweep
+from annualbert.vocabulary.reserved import SEP, UNK
+from annualbert.vocabulary.tokenizer import load_for_corpus
+
+FORMAT = 1
+SUMMARY = "tokens.json"
+log = getLogger(__name__)
+
+
+def build_tokens(run: Run, cores: int) -> None:
+    os.environ["RAYON_NUM_THREADS"] = str(cores)
+    config, store = run.config, run.store
+    corpus = {int(year): summary for year, summary in read_manifest("corpus")["years"].items()}
+    vocabularies = read_manifest("vocabulary")["years"]
+    budget = config.training.tokens_per_year
+    sweep(store / "tokens")
+
+    def pack(model_year: int, years: list[int], vocabulary: dict[str, Any]) -> dict[str, Any]:
+        texts = {year: corpus[year]["text"] for year in years}
+        entry = derived("tokens", model_year, texts, vocabulary["entry"], budget)
+        if not (store / entry).exists():
+            tokenizer = load_for_corpus(store / vocabulary["entry"])
+            folders = {year: store / corpus[year]["entry"] for year in years}
+            with atomically(store / entry) as draft:
+                write_tokens(folders, tokenizer, budget, draft)
+        return {"entry": entry, **read_versioned(store / entry / SUMMARY, FORMAT)}
+
+    spans = {
+        model_year: [year for year in corpus if config.years.model_of(year) == model_year]
+        for model_year in config.years.modelled
+    }
+    models = {str(year): [pack(year, spans[year], vocabularies[str(year)])] for year in spans}
+    if cutoff := config.one_time_through:
+        models[layout.ONE_TIME] = [
+            pack(year, spans[year], vocabularies[str(cutoff)]) for year in spans if year <= cutoff
+        ]
+    log.info(f"Packed {sum(models[str(year)][0]['train']['tokens'] for year in spans):,} tokens.")
+    made = {store / pack["entry"] for packs in models.values() for pack in packs}
+    run.finish("tokens", file_digest(layout.manifest("vocabulary")), made, models=models)
+
+
+def write_tokens(
+    corpus: dict[int, Path], tokenizer: Tokenizer, budget: int | None, folder: Path
+) -> None:
+    """Write train.bin and heldout.bin. A budget keeps a random sample of papers, by their ids."""
+    folder.mkdir()
+    dtype = "<u2" if tokenizer.get_vocab_size() <= 2**16 else "<u4"
+    allowance = _within_budget(corpus, tokenizer, budget) if budget else None
+    by_year = {year: {"tokens": 0, "unknown": 0} for year in corpus}
+    files = {part: folder / f"{part}.bin" for part in ("train", "heldout")}
+    with files["train"].open("wb") as train, files["heldout"].open("wb") as heldout:
+        for paper, ids in _encoded(corpus, tokenizer):
+            by_year[paper["year"]]["tokens"] += len(ids) - 1
+            by_year[paper["year"]]["unknown"] += ids.count(UNK)
+            if allowance is not None and not paper["heldout"]:
+                ids = ids[: allowance.get(paper["id"], 0)]
+            (heldout if paper["heldout"] else train).write(np.array(ids, dtype).tobytes())
+    width = np.dtype(dtype).itemsize
+    parts = {
+        part: {"tokens": file.stat().st_size // width, "digest": file_digest(file)}
+        for part, file in files.items()
+    }
+    write_json(folder / SUMMARY, {"format": FORMAT, "dtype": dtype, **parts, "years": by_year})
+
+
+def _encoded(
+    corpus: dict[int, Path], tokenizer: Tokenizer
+) -> Iterator[tuple[dict[str, Any], list[int]]]:
+    columns = ["id", "year", "heldout", "sentences"]
+    batches = (read_papers(folder, columns, batch=256) for folder in corpus.values())
+    for papers in chain.from_iterable(batches):
+        texts = [" ".join(paper["sentences"]) for paper in papers]
+        encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        for paper, encoding in zip(papers, encodings, strict=True):
+            yield paper, [*encoding.ids, SEP]
+
+
+def _within_budget(corpus: dict[int, Path], tokenizer: Tokenizer, budget: int) -> dict[str, int]:
+    """How many tokens of each paper to keep, so that they sum to the budget exactly."""
+    drawn = sorted(
+        (hashlib.sha256(b"budget " + paper["id"].encode()).digest(), paper["id"], len(ids))
+        for paper, ids in _encoded(corpus, tokenizer)
+        if not paper["heldout"]
+    )
+    allowance = {}
+    for _, identifier, length in drawn:
+        allowance[identifier] = min(length, budget)
+        budget -= allowance[identifier]
+    return allowance

@@ -1,0 +1,87 @@
+# The paper's sizes. Edit this file, or overlay any part of it with `--configfile FILE`;
+# workflow/presets/ has overlays for a laptop and for the paper's exact method.
+
+years:
+  base: 2008 # the first model, trained from scratch on this and every earlier year
+  last: 2020 # the last model; later papers are left out
+  fold: [] # years too small for a model of their own: each joins the next year
+  allow_partial_last: false # train the last year even if the dump lacks its final months
+
+inputs: # each a path, a glob, a list or null; a yearly series needs only `metadata`
+  metadata: data/arxiv-metadata-oai-snapshot.json # alone, it trains on titles and abstracts
+  sources: null # for full text: arXiv's bulk tars or folders of papers, such as data/sources
+  citations: null # reserved for MAG, OpenAlex or an edge list; no stage reads it
+  scilit: null # reserved for journal abstracts; no stage reads it
+  benchmarks: null # reserved for labelled data sets; no stage reads it
+
+corpus:
+  name: arxiv # the folder under results/corpus/
+  generated: false # label the report and the model cards as made from generated text
+  heldout: 0.01 # share of each year's papers kept out of training and of the word counts
+  exclude_revised: false # leave out papers that were revised after their model's year
+  max_unreadable: 0.01 # stop if a larger share of the records cannot be read
+  table: # only for a corpus of your own as CSV, JSON or parquet: see docs/metadata.md
+    columns: # null looks for the usual names
+      id: null # a stable identifier
+      date: null # a date or a year
+      title: null # optional
+      abstract: null # the text
+      categories: null # labels
+    date_format: null # such as "%d/%m/%Y"
+    label_separator: null # between several labels in one cell
+    tex: null # whether the text holds TeX; null means only for arXiv ids
+
+fulltext: # only with `inputs.sources`: see docs/full-text.md
+  route: fast # or latexml, the paper's
+  seconds_per_paper: 300 # a paper that takes longer falls back to its next route
+  batch_gb: 20 # of tars in one extraction job
+  min_share: 0.9 # refuse a year in which a smaller share of the papers has full text
+  allow_missing_tars: false # train a year although arXiv's manifest lists tars that it lacks
+
+vocab:
+  min_count: 50 # a word enters in the first year that its running count reaches this
+  through: null # words counted up to this year are there from the start; null is the base year
+  max_words: null # a cap on the whole vocabulary; the most frequent words enter first
+  max_new_words: null # a cap on the words that enter in each year after the base year
+
+model:
+  layers: 12 # transformer layers
+  heads: 12 # attention heads
+  hidden: 768 # width; the feed-forward layers are four times as wide
+  max_length: 512 # tokens in a packed block, and the longest input
+  dropout: 0.1 # on hidden states and attention
+
+training:
+  base: # the first model
+    epochs: 2 # passes over its tokens
+    learning_rate: 5.0e-4 # the peak
+  later: # each later year, continued from the year before
+    epochs: 1 # passes over its tokens
+    learning_rate: 2.0e-4 # the peak
+  one_time: # M_all, from scratch on all years shuffled
+    through: 2020 # its own cutoff, so that a new year does not retrain it; null for no M_all
+    epochs: 1 # passes over its tokens
+    learning_rate: 5.0e-4 # the peak
+  batch_size: 256 # blocks in a step, over all GPUs together
+  warmup: 0.06 # share of each model's steps before the rate decays linearly to zero
+  weight_decay: 0.01 # of AdamW, on matrices only
+  mask_rate: 0.15 # share of the words to predict
+  frequency_bias: true # start the output bias at the words' log frequencies
+  positions: random # or local: start attention on neighbouring words, for small models
+  min_tokens: 100000 # refuse a year with fewer
+  tokens_per_year: null # give every year this many tokens, from a random sample of its papers
+
+runtime: # how jobs run; changing these retrains nothing
+  micro_batch: 32 # blocks in one forward pass on one device; lower it if memory runs out
+  checkpoint_minutes: 15 # at most this much training is lost when a job is killed
+  log_seconds: 30 # between progress lines in the log
+  save_margin_seconds: 180 # on Slurm, save and requeue this long before the wall limit
+  placeholder_gpus: false # on a test cluster: train on the CPU when the GPUs given are not real
+
+rerun:
+  max_gpu_hours: 8 # ask before replacing trained models at a greater cost
+
+approve: null # the code that such a stop prints; it approves that one plan
+frozen_through: null # keep the corpus of the years up to this one as it was built
+store: store # every model, checkpoint and extracted text; it may be on another file system
+seed: 0 # of initial weights, order, masks and dropout

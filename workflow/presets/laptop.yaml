@@ -1,0 +1,16 @@
+# A small model on titles and abstracts, for a first real series without a GPU.
+corpus:
+  heldout: 0.05
+vocab:
+  min_count: 10
+  max_words: 60000 # bounds the output layer on the whole Kaggle file; a sample stays below it
+  max_new_words: 2500
+model: {layers: 2, heads: 4, hidden: 128, max_length: 128, dropout: 0.0}
+training:
+  base: {learning_rate: 2.0e-3}
+  later: {learning_rate: 1.5e-3}
+  one_time: {learning_rate: 2.0e-3}
+  batch_size: 16
+  positions: local
+runtime:
+  checkpoint_minutes: 2

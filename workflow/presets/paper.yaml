@@ -1,0 +1,12 @@
+# Undoes the departures from the paper that can be undone; docs/method.md gives their reasons.
+inputs:
+  sources: data/sources
+corpus:
+  heldout: 0 # so no held-out loss is reported
+fulltext:
+  route: latexml
+  batch_gb: 1 # LaTeXML is slow, and a batch has to fit in a wall limit
+vocab:
+  through: 2020 # one fixed vocabulary: every model then depends on the abstracts of every year
+training:
+  frequency_bias: false

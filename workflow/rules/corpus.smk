@@ -1,0 +1,52 @@
+"""Raw dumps to results/corpus/{name}/{year}/*.parquet."""
+
+EXTRACTED = "work/extracted/{batch}"
+CORPUS = stage_request(RUN, "corpus")
+
+
+def tars_not_yet_kept(wildcards):
+    force(EXTRACTED.format(batch=wildcards.batch))
+    return []  # not the tars themselves, which may be deleted once their text is in the store
+
+
+rule extract:
+    """A batch of tars or loose papers gives text that is kept in the store."""
+    input:
+        tars_not_yet_kept,
+    output:
+        touch(EXTRACTED),
+    log:
+        "logs/extract/{batch}.log",
+    threads: lambda wildcards: extraction_request(RUN, wildcards.batch).cores
+    resources:
+        mem_mb=lambda wildcards: extraction_request(RUN, wildcards.batch).mem_mb,
+        runtime=lambda wildcards: extraction_request(RUN, wildcards.batch).minutes,
+    conda:
+        "../../envs/corpus.yaml"
+    shell:
+        "{STEP} extract --batch {wildcards.batch} --cores {threads} --log {log}"
+
+
+rule corpus_shards:
+    """The metadata and the kept text give each year's shards; unchanged years are left alone."""
+    input:
+        after("corpus", *expand(EXTRACTED, batch=RUN.batches)),
+    output:
+        layout.manifest("corpus"),
+    log:
+        "logs/corpus.log",
+    threads: CORPUS.cores
+    resources:
+        mem_mb=CORPUS.mem_mb,
+        runtime=CORPUS.minutes,
+    conda:
+        "../../envs/corpus.yaml"
+    shell:
+        "{STEP} corpus --cores {threads} --log {log}"
+
+
+rule corpus:
+    """The corpus alone."""
+    localrule: True
+    input:
+        layout.manifest("corpus"),

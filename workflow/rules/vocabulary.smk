@@ -1,0 +1,40 @@
+"""The corpus to results/vocab/, and to each year's tokens in the store."""
+
+VOCABULARY = stage_request(RUN, "vocabulary")
+TOKENS = stage_request(RUN, "tokens")
+
+
+rule vocabulary:
+    """Each year's word counts and the vocabulary of the year before give its tokenizer."""
+    input:
+        after("vocabulary", layout.manifest("corpus")),
+    output:
+        layout.manifest("vocabulary"),
+    log:
+        "logs/vocabulary.log",
+    threads: VOCABULARY.cores
+    resources:
+        mem_mb=VOCABULARY.mem_mb,
+        runtime=VOCABULARY.minutes,
+    conda:
+        "../../envs/corpus.yaml"
+    shell:
+        "{STEP} vocabulary --cores {threads} --log {log}"
+
+
+rule tokens:
+    """Each year's shards and tokenizer give its token files."""
+    input:
+        after("tokens", layout.manifest("vocabulary")),
+    output:
+        layout.manifest("tokens"),
+    log:
+        "logs/tokens.log",
+    threads: TOKENS.cores
+    resources:
+        mem_mb=TOKENS.mem_mb,
+        runtime=TOKENS.minutes,
+    conda:
+        "../../envs/corpus.yaml"
+    shell:
+        "{STEP} tokens --cores {threads} --log {log}"
