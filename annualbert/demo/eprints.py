@@ -86,7 +86,7 @@ def _wrapped(text: str) -> str:
 
 def _body_tex(sentences: list[str]) -> str:
     text = " ".join(sentences).replace(" strongly ", r" \stress{strongly} ")
-    text = text.replace(EQU, r"\quantity{n}").replace(FIG, r"\figref{fig:main}")
+    text = text.replace(EQU, r"\quantity{n}").replace(f"Fig. {FIG}", r"\figref{fig:main}")
     return _wrapped(text.replace(f" {CITE}", r"~\cite{earlier}"))
 
 

@@ -101,7 +101,7 @@ STATEMENTS = (
 )
 WITH_MATH = (f"Let {EQU} denote the {{adjective}} {{noun}} of the {{topic}}.",)
 WITH_CITATION = (f"Earlier studies {CITE} found that the {{topic}} {{verb}} the {{noun}}.",)
-WITH_FIGURE = (f"The {{adjective}} {{topic}} is plotted in {FIG}.",)
+WITH_FIGURE = (f"The {{adjective}} {{topic}} is plotted in Fig. {FIG}.",)
 AROUND_A_WORD = (
     "The {adjective} {word} {verb} the {noun}.",
     "Each {adjective} {word} {verb} one {topic}.",

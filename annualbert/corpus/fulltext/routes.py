@@ -1,5 +1,6 @@
 """One file in, one text out: which reader is tried, and what it falls back to."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -17,7 +18,9 @@ Route = Literal["latex", "latexml", "html", "pdf"]
 # Under this a text is a cover page or a notice, and the abstract says more.
 MIN_WORDS = 50
 _NOTICE_WORDS = 150
-_NOTICES = ("has been withdrawn", "is withdrawn", "was withdrawn", "paper withdrawn")
+_NOTICE = re.compile(
+    r"\b(?:paper|article|manuscript|preprint|submission|version)\b[^.]{0,40}\bwithdrawn\b", re.I
+)
 
 # Faults of the machine, which must stop the job instead of being kept as a paper's.
 _NOT_THE_PAPER = (UserError, ImportError, OSError)
@@ -100,7 +103,7 @@ def _body(sentences: list[str]) -> list[str]:
     # A lone surrogate, as from a PDF's broken character map, cannot be stored.
     sentences = [sentence.encode(errors="ignore").decode() for sentence in sentences]
     words = sum(sentence.count(" ") + 1 for sentence in sentences)
-    if words < _NOTICE_WORDS and any(notice in " ".join(sentences).lower() for notice in _NOTICES):
+    if words < _NOTICE_WORDS and any(map(_NOTICE.search, sentences)):
         raise Unusable("withdrawn")
     if words < MIN_WORDS:
         raise Unusable("body too short")
