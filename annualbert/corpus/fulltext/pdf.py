@@ -3,17 +3,17 @@
 import json
 import re
 import sys
+from pathlib import Path
 
 from neattext import TextFrame
 from neattext.functions import remove_emojis, remove_urls
 
-from annualbert.corpus.fulltext import pdf_spans
 from annualbert.corpus.fulltext.eprint import Unusable
 from annualbert.corpus.fulltext.limited import run_limited
 from annualbert.corpus.fulltext.pdf_blocks import read_paragraphs
 from annualbert.corpus.fulltext.pdf_lines import Page, Span, read_lines
-from annualbert.corpus.fulltext.pdf_words import mend_letters
 from annualbert.corpus.sentences import split_sentences
+from annualbert.errors import UserError
 
 MAX_BYTES = 256 * 2**20
 MAX_MEMORY_BYTES = 2 * 2**30
@@ -29,13 +29,9 @@ _VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]", re.I)
 
 
 def pdf_sentences(data: bytes) -> list[str]:
-    lines = read_lines(_pages(data))
-    for line in lines:
-        line.text = mend_letters(line.text)
-    lines = [line for line in lines if line.text.strip()]
     sentences = [
         sentence
-        for paragraph in (read_paragraphs(lines) if lines else [])
+        for paragraph in read_paragraphs(read_lines(_pages(data)))
         for sentence in map(_without_links, split_sentences(paragraph))
         if passes_filters(sentence)
     ]
@@ -65,16 +61,21 @@ def _pages(data: bytes) -> list[Page]:
         raise Unusable("PDF too large")
     try:
         finished = run_limited(
-            [sys.executable, "-P", pdf_spans.__file__],
+            [sys.executable, "-P", str(Path(__file__).with_name("pdf_spans.py"))],
             seconds=MAX_SECONDS,
             memory_bytes=MAX_MEMORY_BYTES,
             stdin=data,
         )
     except TimeoutError:
         raise Unusable("PDF time limit") from None
+    _, started, output = finished.stdout.partition(b"ready\n")
+    if not started:
+        raise UserError(
+            f"{sys.executable} cannot load PyMuPDF, which reads PDFs. Run `make install` again."
+        )
     if finished.returncode:
         raise Unusable("damaged PDF")
-    answer = json.loads(finished.stdout)
+    answer = json.loads(output)
     if "refused" in answer:
         raise Unusable(answer["refused"])
     pages = [

@@ -20,6 +20,7 @@ from annualbert.corpus.fulltext.prose import (
     ends_sentence,
     is_back_matter,
     opens_abstract,
+    opens_other_matter,
     reads_as_prose,
 )
 
@@ -30,7 +31,7 @@ _CAPTION = re.compile(
 _NUMBERED = re.compile(
     r"(?:(?:\d{1,2}|[A-H](?=\.))(?:\.\d{1,2})*\.?|[IVX]+\.|[A-H](?=\t)|Appendix(?: \w)?[.:]?)\s+[A-Z]"
 )
-_EQUATION_TAG = re.compile(r"(?:^|\t)\(\w{1,3}(?:\.\w{1,3})*\)(?:$|\t)")
+_EQUATION_TAG = re.compile(r"(?:^|\t)\((\w{1,3}(?:\.\w{1,3})*)\)(?:$|\t)")
 _STATEMENT = re.compile(
     r"(?:(?:Theorem|Lemma|Proposition|Corollary|Definition|Remark|Example|Claim|Conjecture)"
     r"(?: [A-Z]?[\d.]*\d)?(?: \([^()]{1,80}\))?|Proof(?: of \w+ [\w.]*\w)?) ?[.:]\s+"
@@ -48,8 +49,11 @@ class _Kind(Enum):
 
 
 def read_paragraphs(lines: list[Line]) -> list[str]:
+    if not lines:
+        return []
     size = body_size(lines)
     spelling = Spelling(line.text for line in lines)
+    numbers = {tag[1] for line in lines if (tag := _EQUATION_TAG.search(line.text))}
     prose = Prose()
     open_text = ""  # a paragraph may go on after a float, a footnote or the end of a column
     reaches_margin = False
@@ -62,25 +66,35 @@ def read_paragraphs(lines: list[Line]) -> list[str]:
         if kind is _Kind.TEXT and abs(block[0].size - size) < 0.4 and reads_as_prose(text):
             words_so_far += words_in(text)
         unfinished = open_text and not ends_sentence(plain_punctuation(open_text[-8:]))
+        is_certain = _NUMBERED.match(text) or is_back_matter(text) or opens_abstract(text)
+        if kind is _Kind.HEADING and unfinished and reaches_margin and not is_certain:
+            continue  # a figure's bold label, in the middle of a sentence
         goes_on = text[0].islower() or (reaches_margin and block[0].indent < 0.5 * size)
-        if kind is _Kind.TEXT and unfinished and goes_on and not opens_abstract(text):
+        if kind is _Kind.TEXT and unfinished and goes_on and not opens_other_matter(text):
             open_text = spelling.join(open_text, text)
         else:
-            prose.paragraph(_finished(open_text))
-            open_text = text if kind is _Kind.TEXT else ""
+            prose.paragraph(_finished(open_text, numbers))
+            open_text = _without_run_in_heading(text, block[0].label) if kind is _Kind.TEXT else ""
         reaches_margin = block[-1].slack < 2 * size and words_so_far > 0
         if kind is _Kind.HEADING:
             prose.heading(text)
         elif kind is _Kind.DISPLAY:
             prose.display(_closing_punctuation(block))
-    prose.paragraph(_finished(open_text))
+    prose.paragraph(_finished(open_text, numbers))
     return prose.paragraphs()
 
 
-def _finished(text: str) -> str:
+def _finished(text: str, equation_numbers: set[str]) -> str:
     if label := _STATEMENT.match(text) or _ITEM.match(text):
         text = text[label.end() :]
-    return with_markers(re.sub(rf"\t[{MATH}□■∎]+(?!\S)", "", text))  # the box that ends a proof
+    text = re.sub(rf"\t[{MATH}□■∎]+(?!\S)", "", text)  # the box that ends a proof
+    return with_markers(text, equation_numbers)
+
+
+def _without_run_in_heading(text: str, label: str) -> str:
+    rest = text.removeprefix(label).lstrip(" \t.:—")
+    is_heading = words_in(label) and rest[:1].isupper() and not opens_other_matter(text)
+    return rest if is_heading else text
 
 
 def _blocks(lines: list[Line], size: float) -> list[list[Line]]:
@@ -119,7 +133,7 @@ def _continues(block: list[Line], line: Line, leading: float) -> bool:
         return _is_display(above) and _is_display(line)
     if step > 1.28 * leading * line.size or abs(line.size - above.size) > 0.6:
         return False
-    if is_back_matter(above.text) and len(block) == 1:
+    if opens_other_matter(line.text) or (is_back_matter(above.text) and len(block) == 1):
         return False
     if above.bold and not line.bold and above.slack > 2 * line.size:
         return bool(_CAPTION.match(block[0].text))
@@ -159,11 +173,15 @@ def _kind(block: list[Line], text: str, size: float, on_title_page: bool) -> _Ki
     if _ENTRY.match(text) and _YEAR.search(text):
         return _Kind.OTHER
     rows = sum(line.text.count("\t") > bool(_ITEM.match(line.text)) for line in block)
-    if 2 * rows >= len(block) and words < 6 * len(block):
+    if 2 * rows >= len(block) and words < 6 * text.count("\t"):
         return _Kind.OTHER
     closed = ends_sentence(plain_punctuation(text)) or text.endswith((",", ":"))
+    flowing = {word for word in text.split() if word.isalpha() and word.islower()}
+    leads_on = closed or text.split()[-1] in flowing
+    if not leads_on and words >= 6 and len(flowing) < min(words / 3, 6):
+        return _Kind.OTHER  # a heading in the text's own face, or the labels of a figure
     at_margin = abs(first.indent) < 2.6 * size
-    if words < 6 and not (at_margin and (closed or text[0].islower() or has_math(text) and words)):
+    if words < 6 and not (at_margin and (leads_on or (has_math(text) and words))):
         return _Kind.OTHER
     return _Kind.TEXT
 

@@ -11,6 +11,7 @@ from annualbert.corpus.fulltext.pdf_words import (
     MATH,
     as_math,
     as_superscript,
+    mend_letters,
     words_in,
 )
 
@@ -45,11 +46,11 @@ class Line:
     text: str  # a tab stands for a wide gap
     size: float
     bold: bool
-    font: str
     left: float
     right: float
     baseline: float
     page: int
+    label: str  # the bold words that open it
     column: int = 0  # 1 is the right-hand one of two
     indent: float = 0.0  # from the column's left edge
     slack: float = 0.0  # to the column's right edge
@@ -58,15 +59,15 @@ class Line:
 def read_lines(pages: list[Page]) -> list[Line]:
     fonts = _weigh((span.font, span.text) for page in pages for span in page.spans)
     # Beside another text face, Computer Modern's upright letters and digits come from formulas.
-    roman_is_math = not fonts.most_common(1)[0][0].upper().startswith("CM")
+    roman_is_math = not max(fonts, key=fonts.__getitem__, default="").upper().startswith("CM")
     gutters = [_gutter(page) for page in pages]
     found = sorted(gutter for gutter in gutters if gutter)
-    usual = found[len(found) // 2] if 2 * len(found) >= len(pages) else None
+    usual = found[len(found) // 2] if found and 2 * len(found) >= len(pages) else None
     by_page = []
     for number, page in enumerate(pages):
         gutter = gutters[number] or usual
         lines = [_line(row, number, roman_is_math) for row in _rows(page.spans, gutter)]
-        by_page.append(_in_reading_order(lines, gutter))
+        by_page.append(_in_reading_order([line for line in lines if line.text], gutter))
     lines = _without_running_heads(by_page, pages)
     _measure_margins(lines)
     return lines
@@ -88,7 +89,7 @@ def _rows(spans: list[Span], gutter: float | None, widest_gap: float = 1000) -> 
     rows: list[list[Span]] = []
     anchor = None
     for span in spans:
-        if not span.text.strip():
+        if span.size < 1 or not span.text.strip(" \t\r\n\xa0"):
             continue
         if anchor is not None:
             last = rows[-1][-1]
@@ -122,11 +123,12 @@ def _gutter(page: Page) -> float | None:
 
 def _line(row: list[Span], page: int, roman_is_math: bool) -> Line:
     prose = [span for span in row if not _is_math(span, roman_is_math)] or row
-    size, font = _weigh(((s.size, s.font), s.text) for s in prose).most_common(1)[0][0]
+    size = _weigh((span.size, span.text) for span in prose).most_common(1)[0][0]
     if size < (largest := max(span.size for span in prose)) < 1.6 * size:
         size = largest  # small capitals, or a formula with many indices
     baseline = next((span.baseline for span in prose if span.size == size), row[0].baseline)
-    text = ""
+    text = label = ""
+    in_label = True
     edge = row[0].left
     for span in row:
         gap = span.left - edge
@@ -141,10 +143,16 @@ def _line(row: list[Span], page: int, roman_is_math: bool) -> Line:
             text += as_math(span.text)
         else:
             text += span.text
+        if in_label := in_label and _is_bold(span):
+            label = text
     lettered = [span for span in prose if any(character.isalpha() for character in span.text)]
-    bold = bool(lettered) and all(span.bold or _BOLD_FONT.search(span.font) for span in lettered)
-    text = re.sub(" +", " ", text).strip()
-    return Line(text, round(size, 1), bold, font, row[0].left, edge, baseline, page)
+    bold = bool(lettered) and all(map(_is_bold, lettered))
+    text, label = (re.sub(" +", " ", mend_letters(part)).strip() for part in (text, label))
+    return Line(text, round(size, 1), bold, row[0].left, edge, baseline, page, label)
+
+
+def _is_bold(span: Span) -> bool:
+    return span.bold or _BOLD_FONT.search(span.font) is not None
 
 
 def _is_math(span: Span, roman_is_math: bool) -> bool:

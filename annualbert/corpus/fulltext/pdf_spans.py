@@ -1,19 +1,33 @@
-"""The one module that loads PyMuPDF. It is a program: a PDF in, its runs of text out as JSON."""
+"""A program, the only one to load PyMuPDF: a PDF in; "ready" and then its runs of text out."""
 
 import json
 import os
 import sys
 from typing import Any
 
+import pymupdf
+
 MAX_PAGES = 1000
 MAX_CHARACTERS = 5_000_000
 
 
-def _read(data: bytes) -> dict[str, Any]:
-    import pymupdf
+def _run(span: dict[str, Any]) -> tuple[str, str, float, bool, float, float, float]:
+    text = ""
+    edge = 0.0
+    for glyph in span["chars"]:
+        # MuPDF sees no space after a ligature, and would give "offthe".
+        if text[-1:] >= "ﬀ" and glyph["bbox"][0] - edge > 0.15 * span["size"]:
+            text += " "
+        text += glyph["c"]
+        edge = glyph["bbox"][2]
+    bold = span["flags"] & pymupdf.TEXT_FONT_BOLD > 0
+    left, _, right, _ = span["bbox"]
+    return text, span["font"], span["size"], bold, left, right, span["origin"][1]
 
-    # Without the usual flags, ligatures are split, tabs become spaces and images are not decoded.
-    flags = pymupdf.TEXT_MEDIABOX_CLIP
+
+def _read(data: bytes) -> dict[str, Any]:
+    # Unlike the usual flags, these leave images undecoded.
+    flags = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES
     document = pymupdf.open(stream=data, filetype="pdf")
     if document.needs_pass:
         return {"refused": "encrypted PDF"}
@@ -26,9 +40,8 @@ def _read(data: bytes) -> dict[str, Any]:
     characters = 0
     for page in document:
         spans = [
-            (span["text"], span["font"], span["size"], span["flags"] & pymupdf.TEXT_FONT_BOLD > 0)
-            + (span["bbox"][0], span["bbox"][2], span["origin"][1])
-            for block in page.get_text("dict", flags=flags)["blocks"]
+            _run(span)
+            for block in page.get_text("rawdict", flags=flags)["blocks"]
             for line in block["lines"]
             if line["dir"][0] > 0.99  # arXiv's stamp, watermarks and axis labels are turned
             for span in line["spans"]
@@ -43,4 +56,5 @@ def _read(data: bytes) -> dict[str, Any]:
 if __name__ == "__main__":
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)  # MuPDF prints its warnings to standard output
+        print("ready", file=answer, flush=True)
         answer.write(json.dumps(_read(sys.stdin.buffer.read())))

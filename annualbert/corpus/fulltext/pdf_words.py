@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import partial
 
 from annualbert.corpus.markers import CITE, EQU, FIG, REF, SEC
@@ -30,7 +30,9 @@ _LIGATURES = str.maketrans(
 _WORD = re.compile(rf"(?<![\w{MATH}])[^\W\d_]{{2,}}(?![\w{MATH}(])")
 _OPERATORS = r"sinh?|cosh?|tanh?|exp|log|ln|lim|max|min|sup|inf|det|dim|ker|deg|mod|arg|[Tt]r|Re|Im"
 _OPERATOR = re.compile(_OPERATORS)
-_SYMBOL = re.compile(f"[{MATH}=<>±×\u0370-\u03ff\u2190-\u22ff\ue000-\uf8ff\U0001d400-\U0001d7ff]")
+_SYMBOL = re.compile(
+    f"[{MATH}=<>±×\u2126\u0370-\u03ff\u2190-\u22ff\ue000-\uf8ff\U0001d400-\U0001d7ff]"
+)
 _FILLER = re.compile(
     rf"(?:[-−+/*|:!()\[\]{{}}\d{_MATH_COMMA}{_MATH_STOP}]|{_ACCENT}|\.(?=\d)|{_OPERATORS})+[.,;]?"
 )
@@ -38,7 +40,9 @@ _AFFIXES = re.compile(
     r"((?:[(“‘]?[^\W\d]{3,}+[-–—])*[“‘]?)(.*?)((?:[-–—][A-Za-z]{2,}+)*(?:’s)?[.,;:?”’]*)"
 )
 
-_NUMBERED_CITATION = re.compile(r"\[[1-9]\d{0,2}(?: ?[,–−-] ?\d{1,3})*(?:, [A-Zp][^\[\]]{1,30})?\]")
+_NUMBERED_CITATION = re.compile(
+    r"(?<![Tt]he )\[[1-9]\d{0,2}(?: ?[,–−-] ?\d{1,3})*(?:, [A-Zp][^\[\]]{1,30})?\]"
+)
 _NAME = r"(?:(?:van|von|de[rnl]?) )*[A-ZÀ-Þ][\w’'-]++"
 _AUTHORS = rf"{_NAME}(?:(?:,? (?:and|&) |, | ){_NAME}){{0,4}}(?: et al\.?)?"
 _YEARS = r"(?:19|20)\d\d[a-z]?(?:, ?(?:(?:19|20)\d\d[a-z]?|[a-z]\b))*"
@@ -46,6 +50,9 @@ _WORK = rf"{_AUTHORS},? {_YEARS}"
 _MONTH = r"(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber"
 _NAMED_CITATION = re.compile(
     rf"[(\[](?!{_MONTH})(?:(?:see|also|e\.g\.|cf\.),? )*{_WORK}(?:[;,] {_WORK})*[)\]]"
+)
+_NARRATIVE_CITATION = re.compile(
+    rf"(?<![\w’'-])(?!{_MONTH}){_NAME}(?: (?:and|&) {_NAME})?(?: et al\.?)? \({_YEARS}\)"
 )
 _LABEL = r"(?:(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})*[a-z]?|[IVX]{1,5}(?:[. ][A-H])?|[A-H])(?!\w|\.\d)"
 _LABELS = re.compile(_LABEL)
@@ -63,7 +70,10 @@ _POINTERS = {
     )
     for marker, names in _TARGETS.items()
 }
-_EQUATION_NUMBER = re.compile(r"(?<=[a-z,] )\((?:[1-9]\d?|[A-H])\.\d{1,2}[a-z]?\)")
+# After "and" or a comma, a single digit is as likely to number the items of a list.
+_EQUATION_NUMBER = re.compile(
+    r"(?<=[a-z] )(?<!and )(?<! or )\((\d)\)|(?<=[a-z,)][ –-])\(([\w.]{2,8})\)"
+)
 _PREFIXES = frozenset(["non", "self", "well", "quasi", "semi", "two", "three", "cross", "so"])
 _SUFFIXES = frozenset(["based", "like", "dimensional", "free", "type"])
 
@@ -143,12 +153,15 @@ class Spelling:
         return all(known) or (head in _PREFIXES and (known[1] or len(head) > 3))
 
 
-def with_markers(text: str) -> str:
+def with_markers(text: str, equation_numbers: Container[str]) -> str:
     text = _NUMBERED_CITATION.sub(CITE, " ".join(text.split()))
-    text = _NAMED_CITATION.sub(CITE, text)
+    text = _NARRATIVE_CITATION.sub(CITE, _NAMED_CITATION.sub(CITE, text))
     for marker, pointer in _POINTERS.items():
         text = pointer.sub(partial(_pointing_to, marker), text)
-    return _EQUATION_NUMBER.sub(f"({REF})", _with_formulas_marked(text))
+    text = _EQUATION_NUMBER.sub(
+        lambda found: f"({REF})" if (found[1] or found[2]) in equation_numbers else found[0], text
+    )
+    return re.sub(r"(?<=\]) (?=[.,;](?: |$))", "", _with_formulas_marked(text))
 
 
 def _pointing_to(marker: str, pointer: re.Match[str]) -> str:

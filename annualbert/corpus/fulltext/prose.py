@@ -20,11 +20,12 @@ _BACK_MATTER = re.compile(
 )
 _CLASSIFICATION = re.compile(
     r"\W?(?:key ?-?words?(?: and phrases)?\s*[.:—–]|keywords\b|index terms\b|pacs\b"
-    r"|subject headings?\s*:|(?:\d{4} )?(?:msc\b|(?:ams |mathematics )+subject class)|e-?mail\b\s*:)",
+    r"|subject headings?\s*:|e-?mail(?: address(?:es)?)?\s*:"
+    r"|(?:\d{4} )?(?:msc\b|(?:ams |mathematics )+subject class))",
     re.I,
 )
 _UNMARKED_THANKS = re.compile(
-    r"(?:(?:We|I|The authors?) (?:also |would |wish |wishes |like |to |gratefully |warmly )*"
+    r"(?:(?:We|I|The authors?|(?:[A-Z]\. ?){2,3}) ?(?:also |would |wish |wishes |like |to |gratefully |warmly )*"
     r"(?:thanks?|acknowledges?(?! that)|(?:am|is|are) (?:\w+ )?(?:grateful|indebted))"
     r"|This (?:work|research) (?:was|is|has been) (?:\w+ ){0,2}(?:supported|funded))\b"
 )
@@ -41,6 +42,12 @@ def is_back_matter(heading: str) -> bool:
 
 def opens_abstract(text: str) -> bool:
     return _ABSTRACT.match(text) is not None
+
+
+def opens_other_matter(text: str) -> bool:
+    """Whether the text starts with a label such as "Keywords:" or "Acknowledgments."."""
+    labelled = _ABSTRACT.match(text) or _ACKNOWLEDGMENTS.match(text) or _CLASSIFICATION.match(text)
+    return bool(labelled) and not text[0].islower()
 
 
 def ends_sentence(text: str) -> bool:
@@ -84,7 +91,7 @@ class Prose:
             self._skipping |= is_back_matter(text) or bool(_ACKNOWLEDGMENTS.match(text))
         continues = self._after_display and not text[:1].isupper()
         self._after_display = self._last_was_kept = False
-        if not text or self._skipping or _CLASSIFICATION.match(text):
+        if not text or self._skipping or _CLASSIFICATION.match(text) or _is_roll_call(text):
             return
         if _UNMARKED_THANKS.match(text) or not (self._begun or certain or reads_as_prose(text)):
             return
@@ -110,6 +117,16 @@ class Prose:
         if sum(len(text.split()) for text in self._paragraphs) < _FURTHEST_ABSTRACT:
             self._paragraphs.clear()
             self._after_display = self._last_was_kept = False
+
+
+def _is_roll_call(text: str) -> bool:
+    """A collaboration's list of members and institutes."""
+    words = text.split()
+    return (
+        len(words) > 60
+        and 5 * sum(word[0].islower() for word in words) < len(words)
+        and (2 * sum(word[0].isupper() for word in words) > len(words))
+    )
 
 
 def _tidy(text: str) -> str:
