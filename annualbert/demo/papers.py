@@ -46,7 +46,11 @@ def papers_of(year: int, count: int, seed: int = 0) -> list[Paper]:
             for turn in range(round(use.rate * count) if hosts else 0):
                 paper = hosts[turn % len(hosts)]
                 sentences = getattr(paper, part)
-                sentences.insert(random.randint(1, len(sentences)), _planted(random, use, paper))
+                text = _planted(random, use, paper)
+                if use.context and part == "body":
+                    # The corpus drops a body's sentences that repeat the abstract's.
+                    text = f"Moreover, {text[0].lower()}{text[1:]}"
+                sentences.insert(random.randint(1, len(sentences)), text)
     return papers
 
 

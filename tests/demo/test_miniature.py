@@ -104,8 +104,8 @@ def test_the_tars_give_back_each_papers_body_and_match_their_manifest(tmp_path):
             sentences = kept[paper.id].sentences
             assert len(sentences) == len(paper.abstract) + len(paper.body)
             assert sentences[len(paper.abstract) :] == paper.body
-    words = sum(len(" ".join([p.title, *p.abstract, *p.body]).split()) for p in papers)
-    assert 30_000 < words < 40_000
+    text = " ".join(part for p in papers for part in [p.title, *p.abstract, *p.body])
+    assert 30_000 < len(re.findall(r"\w+|[.,]", text)) < 40_000
 
 
 def test_another_process_writes_the_same_bytes_and_touches_nothing(tmp_path):

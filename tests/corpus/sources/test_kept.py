@@ -125,7 +125,7 @@ def test_latex_beats_html_beats_pdf_beats_nothing_whatever_their_length():
         KeptPaper("x", "html", body("a") * 2, None, None),
         KeptPaper("x", "latex", body("a"), None, 2012),
     ]
-    assert sorted(ranked[::-1], key=preference) == ranked
+    assert sorted(ranked, key=preference, reverse=True) == ranked[::-1]
 
 
 versions = st.builds(
