@@ -16,6 +16,8 @@ from annualbert.corpus.fulltext.pdf_words import (
     words_in,
 )
 from annualbert.corpus.fulltext.prose import (
+    ITEM_LABEL,
+    STATEMENT_LABEL,
     Prose,
     ends_sentence,
     is_back_matter,
@@ -29,14 +31,10 @@ _CAPTION = re.compile(
     r"(?:[A-Z]?\.?\d+(?:\.\d+)?|[IVX]+)(?:\s*[:|—]|\.(?!\d)|\s+[A-Z(–]|\s*$)"
 )
 _NUMBERED = re.compile(
-    r"(?:(?:\d{1,2}|[A-H](?=\.))(?:\.\d{1,2})*\.?|[IVX]+\.|[A-H](?=\t)|Appendix(?: \w)?[.:]?)\s+[A-Z]"
+    r"(?:(?:\d{1,2}|[A-H](?=\.))(?:\.\d{1,2})*\.?|[IVX]+\.|[A-H](?=\t)"
+    r"|Appendix(?: \w)?[.:]?)\s+[A-Z]"
 )
 _EQUATION_TAG = re.compile(r"(?:^|\t)\((\w{1,3}(?:\.\w{1,3})*)\)(?:$|\t)")
-_STATEMENT = re.compile(
-    r"(?:(?:Theorem|Lemma|Proposition|Corollary|Definition|Remark|Example|Claim|Conjecture)"
-    r"(?: [A-Z]?[\d.]*\d)?(?: \([^()]{1,80}\))?|Proof(?: of \w+ [\w.]*\w)?) ?[.:]\s+"
-)
-_ITEM = re.compile(r"(?:[•◦▪∙–]\s*|(?:\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)|\d{1,2}\.)\s+)")
 _ENTRY = re.compile(r"(?:\[\w{1,8}\]|\d{1,3}\.)\s+(?:[A-Z]\.[ -]?[A-Z]|[A-Z][\w-]+,? [A-Z][.,])")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
@@ -73,7 +71,9 @@ def read_paragraphs(lines: list[Line]) -> list[str]:
         if kind is _Kind.TEXT and unfinished and goes_on and not opens_other_matter(text):
             open_text = spelling.join(open_text, text)
         else:
-            prose.paragraph(_finished(open_text, numbers))
+            # A few words without an end either lead to an equation or lie in a table or figure.
+            if kind is _Kind.DISPLAY or not _is_fragment(open_text):
+                prose.paragraph(_finished(open_text, numbers))
             open_text = _without_run_in_heading(text, block[0].label) if kind is _Kind.TEXT else ""
         reaches_margin = block[-1].slack < 2 * size and words_so_far > 0
         if kind is _Kind.HEADING:
@@ -84,9 +84,11 @@ def read_paragraphs(lines: list[Line]) -> list[str]:
     return prose.paragraphs()
 
 
+def _is_fragment(text: str) -> bool:
+    return text[-1:].isalpha() and words_in(text) < 8 and not opens_other_matter(text)
+
+
 def _finished(text: str, equation_numbers: set[str]) -> str:
-    if label := _STATEMENT.match(text) or _ITEM.match(text):
-        text = text[label.end() :]
     text = re.sub(rf"\t[{MATH}□■∎]+(?!\S)", "", text)  # the box that ends a proof
     return with_markers(text, equation_numbers)
 
@@ -142,15 +144,15 @@ def _continues(block: list[Line], line: Line, leading: float) -> bool:
     ):
         return True
     is_set_off = line.left - above.left > 0.6 * line.size or above.slack > 4 * line.size
-    return not (is_set_off or _ITEM.match(line.text) or _STATEMENT.match(line.text))
+    return not (is_set_off or ITEM_LABEL.match(line.text) or STATEMENT_LABEL.match(line.text))
 
 
 def _is_display(line: Line) -> bool:
     words = words_in(line.text)
-    if _EQUATION_TAG.search(line.text) and not (words > 3 and _ITEM.match(line.text)):
+    if _EQUATION_TAG.search(line.text) and not (words > 3 and ITEM_LABEL.match(line.text)):
         return True
     symbols = sum(has_math(word) for word in line.text.split())
-    if _ITEM.match(line.text) or not symbols:
+    if ITEM_LABEL.match(line.text) or not symbols:
         return words == 0 and line.indent > 2.6 * line.size
     return line.indent > 2.6 * line.size and (words <= 2 or (words <= 5 and symbols > words))
 
@@ -172,9 +174,11 @@ def _kind(block: list[Line], text: str, size: float, on_title_page: bool) -> _Ki
         return _Kind.TEXT if is_abstract else _Kind.OTHER
     if _ENTRY.match(text) and _YEAR.search(text):
         return _Kind.OTHER
-    rows = sum(line.text.count("\t") > bool(_ITEM.match(line.text)) for line in block)
+    rows = sum(line.text.count("\t") > bool(ITEM_LABEL.match(line.text)) for line in block)
     if 2 * rows >= len(block) and words < 6 * text.count("\t"):
         return _Kind.OTHER
+    if len(block) > 1 and max(line.right - line.left for line in block) < 8 * size:
+        return _Kind.OTHER  # one column of a table
     closed = ends_sentence(plain_punctuation(text)) or text.endswith((",", ":"))
     flowing = {word for word in text.split() if word.isalpha() and word.islower()}
     leads_on = closed or text.split()[-1] in flowing
@@ -190,7 +194,7 @@ def _is_heading(block: list[Line], text: str, size: float) -> bool:
     first = block[0]
     if len(block) > 3 or first.size < 0.75 * size or text.count("\t") > 1 or text[0].islower():
         return False
-    if not re.search(r"[^\W\d]{4}", text) or _STATEMENT.match(f"{text} "):
+    if not re.search(r"[^\W\d]{4}", text) or STATEMENT_LABEL.match(f"{text} "):
         return False
     if all(line.bold for line in block) or first.size > 1.15 * size or text.isupper():
         return words_in(text) <= 20

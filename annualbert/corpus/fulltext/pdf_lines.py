@@ -87,26 +87,31 @@ def _weigh(texts: Iterable[tuple[object, str]]) -> Counter:
 def _rows(spans: list[Span], gutter: float | None, widest_gap: float = 1000) -> list[list[Span]]:
     """Spans that follow one another along a line, its indices and fractions included."""
     rows: list[list[Span]] = []
-    anchor = None
+    anchor = None  # the span that stands on the row's baseline
     for span in spans:
         if span.size < 1 or not span.text.strip(" \t\r\n\xa0"):
             continue
-        if anchor is not None:
-            last = rows[-1][-1]
-            em = max(anchor.size, span.size)
-            gap = span.left - last.right
-            crosses = gutter and last.right < gutter < span.left and gap > 0.8 * em
-            raised = span.size < 0.9 * anchor.size or _MATH_FONT.search(span.font)
-            level = abs(span.baseline - anchor.baseline) < (0.95 if raised else 0.75) * em
-            if level and -5 * em < gap < widest_gap * em and span.right > rows[-1][0].left:
-                if not crosses:
-                    rows[-1].append(span)
-                    if span.size > anchor.size + 0.5 or _MATH_FONT.search(anchor.font):
-                        anchor = span if span.size >= anchor.size else anchor
-                    continue
-        rows.append([span])
-        anchor = span
+        if anchor and _extends(rows[-1], anchor, span, gutter, widest_gap):
+            rows[-1].append(span)
+            is_math = _MATH_FONT.search(anchor.font)
+            if span.size > anchor.size + 0.5 or (is_math and span.size >= anchor.size):
+                anchor = span
+        else:
+            rows.append([span])
+            anchor = span
     return rows
+
+
+def _extends(
+    row: list[Span], anchor: Span, span: Span, gutter: float | None, widest_gap: float
+) -> bool:
+    em = max(anchor.size, span.size)
+    gap = (span.left - row[-1].right) / em
+    if gutter and row[-1].right < gutter < span.left and gap > 0.8:
+        return False
+    is_raised = span.size < 0.9 * anchor.size or _MATH_FONT.search(span.font)
+    is_level = abs(span.baseline - anchor.baseline) < (0.95 if is_raised else 0.75) * em
+    return is_level and -5 < gap < widest_gap and span.right > row[0].left
 
 
 def _gutter(page: Page) -> float | None:
@@ -162,16 +167,17 @@ def _is_math(span: Span, roman_is_math: bool) -> bool:
 
 
 def _in_reading_order(lines: list[Line], gutter: float | None) -> list[Line]:
-    """Top to bottom; between lines that span the page, the left column and then the right."""
+    """Between lines that span the page, the left column and then the right, each as it is drawn."""
+    if gutter is None:
+        return lines
     band = 0
-    placed = []
+    places = {}
     for line in sorted(lines, key=lambda line: (round(line.baseline), line.left)):
-        spans_page = gutter is not None and line.left < gutter - 20 and line.right > gutter + 20
-        line.column = int(gutter is not None and line.left > gutter - 20 and line.right > gutter)
-        band += spans_page
-        placed.append((band, line.column, line))
-        band += spans_page
-    return [line for _, _, line in sorted(placed, key=lambda place: place[:2])]
+        spans_page = line.left < gutter - 20 and line.right > gutter + 20
+        line.column = int(line.left > gutter - 20 and line.right > gutter)
+        places[id(line)] = (band + spans_page, line.column)
+        band += 2 * spans_page
+    return sorted(lines, key=lambda line: places[id(line)])
 
 
 def _without_running_heads(by_page: list[list[Line]], pages: list[Page]) -> list[Line]:

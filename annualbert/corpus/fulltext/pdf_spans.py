@@ -38,7 +38,7 @@ def _read(data: bytes) -> dict[str, Any]:
         return {"refused": "PDF too large"}
     pages = []
     characters = 0
-    for page in document:
+    for page in document.pages():
         spans = [
             _run(span)
             for block in page.get_text("rawdict", flags=flags)["blocks"]

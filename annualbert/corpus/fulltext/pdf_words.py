@@ -132,7 +132,7 @@ class Spelling:
             return before + after
         broken = re.search(rf"(-?)([\w{MATH}]+)-$", before[-60:])
         rest = re.match(r"(\w*)(-?)", after)
-        if not broken or not rest or rest[1] in ("and", "or") and self._counts[broken[2]] > 0:
+        if not broken or not rest or (rest[1] in ("and", "or") and self._counts[broken[2]] > 0):
             return f"{before} {after}"
         in_compound = bool(broken[1] or rest[2])
         hyphenated = self._is_hyphenated(broken[2], rest[1], in_compound)
@@ -161,7 +161,7 @@ def with_markers(text: str, equation_numbers: Container[str]) -> str:
     text = _EQUATION_NUMBER.sub(
         lambda found: f"({REF})" if (found[1] or found[2]) in equation_numbers else found[0], text
     )
-    return re.sub(r"(?<=\]) (?=[.,;](?: |$))", "", _with_formulas_marked(text))
+    return _with_formulas_marked(text)
 
 
 def _pointing_to(marker: str, pointer: re.Match[str]) -> str:

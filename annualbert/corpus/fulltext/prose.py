@@ -25,15 +25,25 @@ _CLASSIFICATION = re.compile(
     re.I,
 )
 _UNMARKED_THANKS = re.compile(
-    r"(?:(?:We|I|The authors?|(?:[A-Z]\. ?){2,3}) ?(?:also |would |wish |wishes |like |to |gratefully |warmly )*"
+    r"(?:(?:We|I|The authors?|(?:[A-Z]\. ?){2,3}) ?"
+    r"(?:also |would |wish |wishes |like |to |gratefully |warmly )*"
     r"(?:thanks?|acknowledges?(?! that)|(?:am|is|are) (?:\w+ )?(?:grateful|indebted))"
     r"|This (?:work|research) (?:was|is|has been) (?:\w+ ){0,2}(?:supported|funded))\b"
 )
+_INSTITUTION = re.compile(r"Universi|Institut|Laborato|D[eé]parte?ment|Dipartimento|Academy")
+_APPENDIX = re.compile(r"(?:Appendix|APPENDIX)(?: \w{1,3})?(?:[.:].{0,80})?")
+STATEMENT_LABEL = re.compile(
+    r"(?:(?:Theorem|Lemma|Proposition|Corollary|Definition|Remark|Example|Claim|Conjecture)"
+    r"(?: [A-Z]?[\d.]{0,10}\d| \[REF\])?(?: \([^()]{1,80}\))?"
+    r"|Proof(?: of \w+ \S{1,10}?)?) ?[.:](?:\s+|$)"
+)
+ITEM_LABEL = re.compile(r"[•◦▪∙]\s*|(?:\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)|\d{1,2}\.|[–-])\s+")
 _SENTENCE_END = re.compile(r"[.?!][\"'”’)\]]*$")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u2060-\u2064\ufeff]"
 )
-_FURTHEST_ABSTRACT = 400  # words of title page that may stand before the label "Abstract"
+_LONGEST_THANKS = 3  # paragraphs
+_FURTHEST_ABSTRACT = 400  # words of prose that may stand before the label "Abstract"
 
 
 def is_back_matter(heading: str) -> bool:
@@ -68,13 +78,16 @@ class Prose:
     def __init__(self) -> None:
         self._paragraphs: list[str] = []
         self._begun = False
-        self._skipping = False
+        self._had_abstract = False
+        self._in_list = False  # of references, contents or captions
+        self._thanks_left = 0
         self._after_display = False
         self._last_was_kept = False
 
     def heading(self, text: str) -> None:
         text = _tidy(text)
-        self._skipping = is_back_matter(text)
+        self._thanks_left = _LONGEST_THANKS if _ACKNOWLEDGMENTS.match(text) else 0
+        self._in_list = is_back_matter(text) and not self._thanks_left
         self._after_display = self._last_was_kept = False
         if opens_abstract(text):
             self._begin_abstract()
@@ -84,16 +97,10 @@ class Prose:
         text = _tidy(text)
         if not any(character.isalnum() for character in text):
             return
-        if label := _ABSTRACT.match(text):
-            self._begin_abstract()
-            text = text[label.end() :]
-        elif text[0] != text[0].lower() or text[0].isdigit():
-            self._skipping |= is_back_matter(text) or bool(_ACKNOWLEDGMENTS.match(text))
-        continues = self._after_display and not text[:1].isupper()
+        continues = self._after_display and not text[0].isupper()
         self._after_display = self._last_was_kept = False
-        if not text or self._skipping or _CLASSIFICATION.match(text) or _is_roll_call(text):
-            return
-        if _UNMARKED_THANKS.match(text) or not (self._begun or certain or reads_as_prose(text)):
+        text = self._running_text(text)
+        if not text or not (self._begun or certain or reads_as_prose(text)):
             return
         self._begun = self._last_was_kept = True
         if continues and not ends_sentence(self._paragraphs[-1]):
@@ -112,16 +119,45 @@ class Prose:
     def paragraphs(self) -> list[str]:
         return [text for text in self._paragraphs if text.rstrip(".,") not in MARKERS]
 
+    def _running_text(self, text: str) -> str:
+        """The paragraph without its label, or nothing if it is not running text."""
+        if not text[0].islower():
+            if label := _ABSTRACT.match(text):
+                self.heading(label[0])
+                return text[label.end() :]
+            if is_back_matter(text) or _ACKNOWLEDGMENTS.match(text) or _APPENDIX.fullmatch(text):
+                self.heading(text)
+                return ""
+        # The heading that ends thanks or a list may go unnoticed, which must not cost the paper.
+        if self._thanks_left:
+            self._thanks_left -= 1
+            return ""
+        self._in_list = self._in_list and not _is_narrative(text)
+        if self._in_list or _CLASSIFICATION.match(text) or _UNMARKED_THANKS.match(text):
+            return ""
+        label = STATEMENT_LABEL.match(text) or ITEM_LABEL.match(text)
+        return "" if _is_roll_call(text) else text[label.end() if label else 0 :]
+
     def _begin_abstract(self) -> None:
-        self._skipping = False
-        if sum(len(text.split()) for text in self._paragraphs) < _FURTHEST_ABSTRACT:
-            self._paragraphs.clear()
-            self._after_display = self._last_was_kept = False
+        if not self._had_abstract:
+            prose = filter(reads_as_prose, self._paragraphs)
+            if sum(len(text.split()) for text in prose) < _FURTHEST_ABSTRACT:
+                self._paragraphs.clear()
+        self._had_abstract = True
+
+
+def _is_narrative(text: str) -> bool:
+    """Too long and too plain for an entry in a list."""
+    words = text.split()
+    is_entry = re.search(r"^(?:\W?\d|\[|Fig|FIG)|\b(?:19|20)\d\d\b", text)
+    return not is_entry and sum(word.islower() for word in words) > max(40, 0.7 * len(words))
 
 
 def _is_roll_call(text: str) -> bool:
-    """A collaboration's list of members and institutes."""
+    """An address, or a collaboration's list of members."""
     words = text.split()
+    if not ends_sentence(text) and _INSTITUTION.search(text):
+        return 3 * sum(word.islower() for word in words) < len(words)
     return (
         len(words) > 60
         and 5 * sum(word[0].islower() for word in words) < len(words)
@@ -130,4 +166,5 @@ def _is_roll_call(text: str) -> bool:
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+    text = " ".join(_INVISIBLE.sub("", text).split())
+    return unicodedata.normalize("NFC", re.sub(r"(?<=\S) (?=[.,;](?: |$))(?<!\. )", "", text))

@@ -49,6 +49,7 @@ def display(tex):
         "<p><b>References</b></p><p>It is a book.</p>",
         "<p><b>Acknowledgments.</b> Many have helped us.</p>",
         "<p>PACS numbers: 11.15.Ha, and others.</p>",
+        "<p>Institute of Physics, University of Some Town, Some Land</p>",
         "<p>We would like to thank all who helped.</p>",
         "<script>var it = 'is code.'</script><!-- It is a comment. --><pre>It is output.</pre>",
         "<table><tr><td>It is a cell.</td></tr></table>",
@@ -67,6 +68,24 @@ def test_prose_that_only_resembles_a_label_is_kept():
         "We acknowledge that the sample is small.",
     ]
     assert body_of("".join(f"<p>{text}</p>" for text in texts)) == texts
+
+
+@pytest.mark.parametrize("heading", ["Acknowledgments", "Contents"])
+def test_a_paper_without_headings_goes_on_after_its_thanks_or_contents(heading):
+    long = " ".join(["The films are thin and they are flat."] * 10)
+    markup = f"<p>{heading}</p>" + "<p>It is left out.</p>" * 3 + f"<p>{long}</p><p>It ends.</p>"
+    assert body_of(markup) == [long, "It ends."]
+
+
+def test_a_supplements_abstract_does_not_displace_the_papers():
+    assert body_of("<h6>Abstract</h6><p>We add more.</p>") == ["We add more."]
+
+
+def test_labels_set_by_hand_are_dropped():
+    markup = (
+        "<p><b>Lemma 2.1.</b> It is so.</p><p><i>Proof.</i> It is clear.</p><p>(a) It ends.</p>"
+    )
+    assert body_of(markup) == ["It is so.", "It is clear.", "It ends."]
 
 
 def test_math_citations_and_references_become_markers_by_their_target():
