@@ -182,20 +182,23 @@ def _in_reading_order(lines: list[Line], gutter: float | None) -> list[Line]:
 
 def _without_running_heads(by_page: list[list[Line]], pages: list[Page]) -> list[Line]:
     """A running head recurs, but for its numbers, at the top or the foot of other pages."""
-    recurring = defaultdict(list)
+    candidates = []
+    pages_with = defaultdict(set)
     for lines, page in zip(by_page, pages, strict=True):
         levels = sorted({round(line.baseline) for line in lines})
         for line in lines:
-            outermost = round(line.baseline) in levels[:2] + levels[-2:]
-            if outermost and not _MARGIN < line.baseline / page.height < 1 - _MARGIN:
+            level = round(line.baseline)
+            if (
+                level in levels[:2] + levels[-2:]
+                and not _MARGIN < level / page.height < 1 - _MARGIN
+            ):
                 wording = re.sub(rf"[\W\d{MATH}]", "", line.text)
-                recurring[wording, line.baseline < page.height / 2].append(line)
+                candidates.append((line, wording, level))
+                for near in (level - 1, level, level + 1):
+                    pages_with[wording, near].add(line.page)
+    often = 2 if len(pages) < 8 else 3
     heads = {
-        id(line)
-        for lines in recurring.values()
-        for line in lines
-        if len({other.page for other in lines if abs(other.baseline - line.baseline) < 2})
-        >= (2 if len(pages) < 8 else 3)
+        id(line) for line, wording, level in candidates if len(pages_with[wording, level]) >= often
     }
     return [line for lines in by_page for line in lines if id(line) not in heads]
 

@@ -121,7 +121,7 @@ class Spelling:
     """Tells a typesetter's hyphen from the author's, by how the paper spells the word elsewhere."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        unbroken = re.sub(r"\w++[-\xad]\n\w+", " ", "\n".join(lines).lower())
+        unbroken = re.sub(r"\b\w++[-\xad]\n\w+", " ", "\n".join(lines).lower())
         self._counts = Counter(re.findall(r"\w+", unbroken))
         self._counts.update(re.findall(r"\b(?=(\w++-\w+))", unbroken))
 
