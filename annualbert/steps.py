@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from annualbert import layout
+from annualbert.cluster.preemption import requeued_on_notice
 from annualbert.files import remove
 from annualbert.logs import reporting_to
 from annualbert.run import Run, read_manifest
@@ -79,7 +80,7 @@ def main() -> None:
     parser.add_argument("--gpus", type=int, default=0)
     parser.add_argument("--log", type=Path)
     arguments = parser.parse_args()
-    with reporting_to(arguments.log):
+    with reporting_to(arguments.log), requeued_on_notice():
         STEPS[arguments.step](Run.load(), arguments)
 
 

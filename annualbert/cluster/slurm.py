@@ -20,6 +20,10 @@ LONGEST_POLL_SECONDS = 60
 REQUEUE_SECONDS = 300
 
 
+class Refused(UserError):
+    """Slurm answered, and the answer is no."""
+
+
 @dataclass(frozen=True)
 class Job:
     """A job that Snakemake's Slurm executor submitted."""
@@ -53,13 +57,29 @@ def deadline() -> float | None:
     return float(ends[0]) if ends and ends[0].isdigit() else None
 
 
+def has_preemption_notice() -> bool:
+    """Whether this job is in the grace time before it is preempted."""
+    job = job_id()
+    if job is None:
+        return False
+    state, _, noticed = " ".join(
+        _ask("squeue", "--noheader", f"--jobs={job}", "--Format=State,PreemptTime").split()
+    ).partition(" ")
+    return state == "RUNNING" and noticed.isdigit()
+
+
+def put_back(job: str) -> None:
+    """Queue a running or just ended job again, under the id that Snakemake is waiting for."""
+    _ask("scontrol", "requeue", job)
+
+
 def requeue() -> NoReturn:
     """Put this job back in the queue, and wait for Slurm to end it."""
     job = job_id()
     if job is None:
         raise RuntimeError("Only a job that Snakemake submitted can be requeued.")
     try:
-        _ask("scontrol", "requeue", job)
+        put_back(job)
     except UserError as error:
         raise UserError(
             f"Job {job} saved its work but could not go back in the queue. {error} "
@@ -105,7 +125,7 @@ def wait_for(jobs: list[Job]) -> None:
     """Return when none of these jobs is pending or running."""
     if not jobs:
         return
-    _say(
+    say(
         f"Waiting for Slurm jobs that an earlier run left: {', '.join(map(str, jobs))}. "
         f"Their work will be used. To drop them: scancel {' '.join(job.id for job in jobs)}"
     )
@@ -115,7 +135,7 @@ def wait_for(jobs: list[Job]) -> None:
             if not awaited & {number for (number,) in _squeue(["%i"], f"--user={os.getuid()}")}:
                 return
         except UserError as error:
-            _say(f"{error} Still waiting.")
+            say(f"{error} Still waiting.")
         time.sleep(pause)
         pause = min(pause * 1.2, LONGEST_POLL_SECONDS)
 
@@ -149,10 +169,10 @@ def _ask(*command: str) -> str:
                 return os.fsdecode(done.stdout)
             complaint = " ".join(done.stderr.decode(errors="replace").split())
             if "disabled" in complaint or "denied" in complaint:
-                break
+                raise Refused(f"{command[0]} refused: {complaint.rstrip('.')}.")
         time.sleep(pause)
     raise UserError(f"{command[0]} failed: {complaint.rstrip('.')}.")
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)

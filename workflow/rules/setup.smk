@@ -1,12 +1,14 @@
 """The config, and the one mechanism that decides what reruns."""
 
 import shlex
+import shutil
 import sys
 from contextlib import contextmanager
 
 from snakemake.settings.types import DeploymentMethod
 
 from annualbert import layout
+from annualbert.cluster import preemption
 from annualbert.config.loading import parse_config
 from annualbert.controller import Controller
 from annualbert.errors import UserError
@@ -68,3 +70,5 @@ onstart:
             controller.start(
                 job.wildcards.name for job in workflow.dag.jobs if job.rule.name == "publish"
             )
+            if workflow.non_local_exec and shutil.which("sbatch"):
+                preemption.watch(Path.cwd())

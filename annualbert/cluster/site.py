@@ -1,0 +1,108 @@
+"""profiles/site.yaml, turned into the resources that the Slurm profiles ask for."""
+
+from pathlib import Path
+from typing import Annotated
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from annualbert.errors import UserError
+from annualbert.logs import reporting_to
+
+SITE = Path("profiles/site.yaml")
+_CHECKOUT = Path(__file__).resolve().parents[2]
+
+Count = Annotated[int, Field(gt=0, strict=True)]
+Resources = dict[str, int | str]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class TrainingJob(_Settings):
+    partition: str | None = None
+    gpu_type: str | None = None
+    gpus: Count
+    cpus_per_gpu: Count = 2
+    memory_gb_per_gpu: Count = 12
+    wall_minutes: Count = 1440
+    sbatch_options: str | None = None
+
+
+class Site(_Settings):
+    """Any other key is the name of a profile."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, TrainingJob] = Field(init=False)
+
+    account: str | None = None
+    cpu_partition: str | None = None
+
+
+def shared_resources() -> Resources:
+    """What every job gets, unless its rule or `training_resources` says otherwise."""
+    site = _read(_site_file())
+    return _resources(slurm_account=site.account, slurm_partition=site.cpu_partition)
+
+
+def training_resources(profile: str) -> Resources:
+    file = _site_file()
+    site = _read(file)
+    job = site.__pydantic_extra__.get(profile)
+    if job is None:
+        raise UserError(f"{file} has no section `{profile}`. Add one, with at least `gpus`.")
+    # No `tasks`: Slurm would start the launcher once for each GPU.
+    return _resources(
+        slurm_partition=job.partition or "",  # the cluster's default, rather than the CPU jobs'
+        gpu=job.gpus,
+        gpu_model=job.gpu_type,
+        nodes=1,
+        cpus_per_task=job.gpus * job.cpus_per_gpu,
+        mem_mb=job.gpus * job.memory_gb_per_gpu * 1000,
+        runtime=job.wall_minutes,
+        slurm_extra=job.sbatch_options,
+    )
+
+
+def _resources(**values: int | str | None) -> Resources:
+    """Snakemake evaluates a resource as Python, so a partition named `all` has to be quoted."""
+    return {
+        name: repr(value) if isinstance(value, str) else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def _site_file() -> Path:
+    return SITE if SITE.exists() else _CHECKOUT / SITE
+
+
+def _read(file: Path) -> Site:
+    try:
+        return Site.model_validate(yaml.safe_load(file.read_bytes()) or {})
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"{file} cannot be read: {error}") from None
+    except ValidationError as error:
+        faults = [
+            f"{'.'.join(map(str, fault['loc']))}: "
+            + (
+                "not a setting, nor a profile's section"
+                if fault["type"] in ("model_type", "extra_forbidden")
+                else fault["msg"]
+            )
+            for fault in error.errors()
+        ]
+        raise UserError(f"{file}: {'; '.join(faults)}. See docs/cluster.md.") from None
+
+
+def controller_options() -> list[str]:
+    """The options of sbatch that put the controller's own job where CPU jobs go."""
+    site = _read(_site_file())
+    options = {"account": site.account, "partition": site.cpu_partition}
+    return [f"--{name}={value}" for name, value in options.items() if value]
+
+
+if __name__ == "__main__":
+    with reporting_to(None):
+        print(*controller_options(), sep="\n")

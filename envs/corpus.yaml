@@ -1,0 +1,20 @@
+# Extraction, shards, vocabulary and tokens. For `fulltext.route: latexml`, the nodes need latexml.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - filelock>=3.15
+      - lxml>=6
+      - neattext==0.1.3
+      - nltk==3.10.4
+      - numpy>=2
+      - orjson>=3.9
+      - pyarrow>=17
+      - pydantic>=2.8
+      - pymupdf==1.28.2
+      - pyyaml>=6
+      - spacy==3.8.21
+      - tokenizers==0.23.3
+      - tqdm>=4.66

@@ -1,0 +1,14 @@
+# The report.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - filelock>=3.15
+      - jinja2>=3.1
+      - matplotlib>=3.9
+      - numpy>=2
+      - pyarrow>=17
+      - pydantic>=2.8
+      - pyyaml>=6

@@ -1,0 +1,22 @@
+# Your cluster, for every Slurm profile. null takes the cluster's default.
+account: null
+cpu_partition: null
+
+# The training job of each profile. It runs on one node. None of this changes a model.
+slurm:
+  partition: null
+  gpu_type: a40        # as `sinfo -o "%P %G"` spells it; null takes any GPU
+  gpus: 8
+  cpus_per_gpu: 2
+  memory_gb_per_gpu: 12
+  wall_minutes: 1440   # within the partition's limit; a longer year saves and queues again
+  sbatch_options: null # any others, such as "--mail-type=FAIL"
+
+slurm-l40:
+  partition: null
+  gpu_type: l40
+  gpus: 4
+  cpus_per_gpu: 2
+  memory_gb_per_gpu: 12
+  wall_minutes: 1440
+  sbatch_options: null
