@@ -65,9 +65,20 @@ def decode(data: bytes) -> str:
             if declared := _CHARSET.search(data):
                 name = declared[1].decode()
                 text = data.decode(_CODECS.get(name, name), "ignore")
+            elif cyrillic := _cyrillic_codec(data):
+                text = data.decode(cyrillic, "ignore")
             else:
                 text = data.decode("utf-8-sig", "surrogateescape").translate(_STRAY_BYTES)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _cyrillic_codec(data: bytes) -> str | None:
+    """Western text has an accent here and there; Russian has whole words of high bytes."""
+    words = b"".join(re.findall(rb"[\xc0-\xff]{4,}", data))
+    if len(words) < 0.05 * len(data):
+        return None
+    # The two put their lower case in opposite halves.
+    return "cp1251" if 2 * sum(byte >= 0xE0 for byte in words) > len(words) else "koi8-r"
 
 
 def open_eprint(data: bytes) -> Eprint:

@@ -184,7 +184,8 @@ def _command(text: str, found: re.Match[str]) -> tuple[str, int]:
         return EQU, operands.end()
     argument = _ARGUMENT.match(text, end) if found[1] else None
     if not argument:
-        return (CITE if name == "cite" else name), end
+        is_unclosed = found[1] and text.startswith("{", end)
+        return (CITE if name == "cite" else "" if is_unclosed else name), end
     if CITATION.fullmatch(name):
         return (f" {CITE}" if before.isalnum() else CITE), argument.end()
     if name in _REFERENCES:

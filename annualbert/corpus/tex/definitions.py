@@ -44,7 +44,8 @@ def _store(machine: Machine, name: str, meaning: Meaning, *, is_new: bool = Fals
         if meaning.parameters and not name.startswith(("\\begin ", "\\end ")):
             last = f"#{len(meaning.parameters)}"
             body = tuple(last if token in PARAMETERS else token for token in old.body)
-            meaning = replace(meaning, body=body, locked=True)
+            # The author's parameters with our body: the text is taken to be the last argument.
+            meaning = replace(meaning, body=old.body if "\\@@name" in body else body, locked=True)
         elif not is_new or " " in name:
             return
     machine.define(name, meaning)
@@ -145,6 +146,6 @@ PRIMITIVES: dict[str, Primitive] = {
     "\\let": _let,
 }
 _RESERVED = frozenset(
-    {PAR, "\\begin", "\\end", "\\[", "\\]", "\\(", "\\)", "\\label", "\\input", "\\relax"}
+    {PAR, "\\begin", "\\end", "\\label", "\\input", "\\relax"}
     | {"\\else", "\\fi", "\\bf", "\\xspace", "\\ensuremath", "\\csname", *PRIMITIVES}
 )

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from annualbert.corpus.fulltext.eprint import Unusable, decode
-from annualbert.corpus.tex import definitions
+from annualbert.corpus.tex import conditionals, definitions
 from annualbert.corpus.tex.machine import Machine, Primitive
 from annualbert.corpus.tex.tokens import tokenize
 
@@ -12,6 +12,7 @@ MAX_SOURCE_BYTES = 10_000_000
 MAX_INPUT_DEPTH = 15
 
 END_OF_FILE = "\\end-of-file"
+_DEFINING = definitions.PRIMITIVES | {"\\newif": conditionals.PRIMITIVES["\\newif"]}
 _BARE_NAME = re.compile(r"[^ ]+ ?")
 # Packages that authors enclose. What matters of them is in the tables of commands.
 _PACKAGE = re.compile(
@@ -71,11 +72,11 @@ def _input(machine: Machine) -> None:
         open_file(machine, file)
 
 
-def _use_package(machine: Machine) -> None:
+def _use_package(machine: Machine, suffix: str = ".sty") -> None:
     options = "".join(machine.option() or [])  # LaTeX 2.09 names its styles here.
     for name in f"{options},{machine.name()}".split(","):
-        file = _find(machine, name, ".sty") if name.strip() else None
-        if file and file.lower().endswith(".sty") and not _PACKAGE.fullmatch(file):
+        file = _find(machine, name, suffix) if name.strip() else None
+        if file and file.lower().endswith(suffix) and not _PACKAGE.fullmatch(file):
             _read_style(machine, file)
     machine.option()
 
@@ -90,11 +91,10 @@ def _read_style(machine: Machine, name: str) -> None:
     while machine.stack:
         if machine.peek() == "{":
             machine.argument()
-        elif (token := machine.stack.pop()) in definitions.PRIMITIVES or token == "\\newif":
-            if machine.peek() not in ("\\csname", "\\expandafter") and callable(
-                meaning := machine.meanings[token]
-            ):
-                meaning(machine)
+            continue
+        define = _DEFINING.get(machine.stack.pop())
+        if define and machine.peek() not in ("\\csname", "\\expandafter"):
+            define(machine)
     machine.stack, machine.in_style = outer, False
 
 
@@ -110,6 +110,7 @@ def _close_file(machine: Machine) -> None:
 PRIMITIVES: dict[str, Primitive] = {
     "\\input": _input,
     "\\usepackage": _use_package,
+    "\\documentclass": lambda machine: _use_package(machine, ".cls"),
     "\\endinput": end_input,
     END_OF_FILE: _close_file,
 }

@@ -46,6 +46,7 @@ class Machine(Stream):
         self.registers: dict[str, int] = {}
         self.labels: dict[str, str] = {}
         self.environments: list[str] = []
+        self.section_level = 0  # How many environments were open at the last heading.
         self.groups: list[str] = []  # What each open group prints when it closes.
         self.open_files: list[str] = []
         self.styles_read: set[str] = set()
@@ -64,9 +65,18 @@ class Machine(Stream):
         meaning = self.meanings.get(name)
         return isinstance(meaning, Macro) and meaning.locked
 
-    def open_group(self, closing: str = "") -> None:
-        self.groups.append(closing)
-        if len(self.groups) + len(self.environments) > MAX_OPEN_GROUPS:
+    def enter(self, environment: str) -> None:
+        self.environments.append(environment)
+        if len(self.environments) > MAX_OPEN_GROUPS:
+            raise Unusable("nested too deeply")
+
+    def leave(self, environment: str) -> None:
+        if environment in self.environments:
+            del self.environments[-1 - self.environments[::-1].index(environment)]
+
+    def open_group(self) -> None:
+        self.groups.append("")
+        if len(self.groups) > MAX_OPEN_GROUPS:
             raise Unusable("nested too deeply")
 
     def close_group(self) -> None:

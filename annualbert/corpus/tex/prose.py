@@ -1,61 +1,46 @@
-"""From all that a paper prints to its prose.
+"""From all that a paper prints to its headings, paragraphs and displays.
 
-Many authors, and nearly all before 2000, set titles, headings and theorems by hand, so these are
-also known by their wording and their type.
+Many authors, and nearly all before 2000, set headings and theorems by hand, so these are also
+known by their wording and their type.
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
+from annualbert.corpus.fulltext.prose import (
+    Prose,
+    ends_sentence,
+    is_back_matter,
+    opens_other_matter,
+    reads_as_prose,
+)
+from annualbert.corpus.markers import EQU
 from annualbert.corpus.tex.symbols import typeset
 
-# Signs that the reader leaves in the printed text. No source can hold them: tokens have no controls.
+# Signs that the reader leaves in the printed text. No token can hold a control character.
 BODY, ABSTRACT, END_ABSTRACT, HEADING, ITEM, BOLD, END_BOLD, DISPLAY = map(chr, range(1, 9))
 LABEL = "\x0e"
 
-_MAX_FRONT_MATTER_CHARS = 6000
 _MAX_HEADING_WORDS = 16
-_MAX_THANKS_PARAGRAPHS = 3
+_MAX_RUN_IN_WORDS = 8
 
-_NUMBER = r"(?:§ ?)?(?:(?:\d+|[IVX]+|[A-Z])(?:\.\d+)*[.):]? )?"
 _PREAMBLE_ABSTRACT = re.compile(f"{ABSTRACT}[^{ABSTRACT}{END_ABSTRACT}]*{END_ABSTRACT}")
-_RUN_IN = re.compile(rf"[\s{ITEM}]*((?:[\d.§]+ *)?{BOLD}[^{END_BOLD}]{{0,200}}{END_BOLD}[.:]?)(.*)")
-_ABSTRACT = re.compile(r"(?:a ?b ?s ?t ?r ?a ?c ?t|summary$)(?: ?[.:—–-]+ ?|$)", re.I)
-_THANKS = re.compile(
-    _NUMBER
-    + r"(?i:ac?knowledge?ments?|remerciements?|danksagung|funding(?= ?[.:]|$))(?: ?[.:—–-]+|$| (?=[A-Z]|and ))"
+_RUN_IN = re.compile(
+    rf"[ {ITEM}]*+((?:[\d.§]+ *)?{BOLD}[^{END_BOLD}{DISPLAY}]{{0,200}}{END_BOLD}[.:]?)(.*)"
 )
-_UNHEADED_THANKS = re.compile(
-    r"(?:We|I|The authors?|One of us(?: \S+)?) (?:\w+ly |also |would |like |wish(?:es)? |want |to |are |am |is |very )*"
-    r"(?:thanks?|acknowledges?(?! that)|grateful|indebted)\b"
-    r"|Th(?:is|e) (?:work|research|project|study) (?:\w+ ){1,5}(?:supported|funded) (?:in part )?by"
-)
-_REFERENCES = re.compile(
-    _NUMBER
-    + r"(?i:r[eé]f[eé]rences?(?: cited| and \w+)?|bibliograph(?:y|ie)|literature?(?: cited)?"
-    r"|(?:figure|table) (?:captions?|legends?)|(?:table of )?contents|figures|tables)[.:]?$"
-)
-_INDEX_TERMS = re.compile(
-    r"(?i:key ?-?words?(?: and phrases)?|index terms|subject headings?) ?[.:—–-]|PACS\b|MSC\b|E-?mail"
-    r"|(?:\(?\d{4}\)? )?(?i:(?:AMS|math\w*\.?|JEL) (?:\S+ )?(?:subject |subj\. )?classif)"
-    r"|(?:Fig(?:ure|\.)|FIG\.|Table|TABLE) ?\d+[a-z]?(?::|\. [A-Z])"
-)
+_NUMBERED = re.compile(r"(?:§ ?\d+|\d{1,2}|[IVX]+)(?:\.\d+)*\.? [A-Z]|Appendix|APPENDIX")
 _STATEMENT = (
-    r"(?:[\d.]+ )?(?:Main )?(?=[A-Z])(?i:theorem|lemma|proposition|corollary|definition|remarks?"
-    r"|examples?|claim|conjecture|(?:sketch of (?:the )?)?proof)"
+    r"(?:[\d.]{1,9} )?(?:Main )?(?=[A-Z])(?i:theorem|lemma|proposition|corollary|definition"
+    r"|remarks?|examples?|claim|conjecture|(?:sketch of (?:the )?)?proof)\b"
 )
-_STATEMENT_NAME = re.compile(_STATEMENT + r"\b")
-_STATEMENT_LABEL = re.compile(
-    _STATEMENT
-    + r"(?: of (?:the )?\w+)?(?: ?(?:[A-Z]?[\d.]*\d|[A-Z]|\[REF\]))?(?: \([^()]{0,80}\))?"
-    r" ?[.:](?: |$)"
+_STATEMENT_NAME = re.compile(_STATEMENT)
+_LABEL = re.compile(
+    _STATEMENT + r"(?: of(?: the)?(?: \w+)?)?(?: ?(?:[A-Z]?[\d.]*\d|[A-Z]|\[REF\]))?"
+    r"(?: \([^()]{0,80}\))?(?: ?[.:](?: |$)| (?=[A-Z][a-z]))"
+    r"|[•·*–—-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\) "
 )
-_APPENDIX = re.compile(r"(?:Appendix|APPENDIX)\b[^.]{0,3}(?:[.:].{0,80})?$")
-_ITEM_LABEL = re.compile(r"[•·*–—-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\) ")
-_DISPLAY_STOP = re.compile(rf"[,;: ]*{DISPLAY}[ {DISPLAY}]*(?=[.,;])")
-_STOP_AFTER_STOP = re.compile(rf"(?<=[.?!]) *{DISPLAY}[.,;]")
-_WORD = re.compile(r"[^\W\d_]{2}(?![A-Z]{0,2}\])")
-_LOWER_CASE_WORD = re.compile(r"(?<!\S)[^\W\dA-Z_]{2,}(?![^\s,.;:])")
+_CAPTION = re.compile(r"(?:Fig(?:ure|\.)|FIG\.|Table|TABLE) ?\d+[a-z]?(?::|\. [A-Z])")
+_ADDRESS = re.compile(r"\w@\w|Universi|Department|Institut")
+_END_OF_PROOF = re.compile(rf"(?<=\.) ?(?:{re.escape(EQU)}|Q\.?E\.?D\.?|q\.e\.d\.)$")
 _SPACE_BEFORE_STOP = re.compile(r" ([.,;])(?= |$)")
 
 
@@ -64,89 +49,71 @@ def paragraphs(printed: str) -> list[str]:
     if has_body:
         # Some classes take the abstract before the document begins.
         printed = "\n".join([*_PREAMBLE_ABSTRACT.findall(preamble), body])
-    blocks = [block for line in printed.split("\n") if line.strip() for block in _blocks(line)]
-    return list(_without_back_matter(_without_front_matter(blocks)))
+    lines = [line for line in printed.split("\n") if line.strip()]
+    prose = Prose()
+    in_text = False  # In the abstract or a section, and so not on the title page.
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if ABSTRACT in line:
+            prose.heading("Abstract")
+            in_text = True
+        elif END_ABSTRACT in line:
+            in_text = False
+        elif HEADING in line:
+            prose.heading(_clean(line))
+            in_text = True
+        else:
+            _add_line(prose, line, following, in_text)
+    return prose.paragraphs()
 
 
-def _clean(line: str) -> str:
-    if DISPLAY in line:
-        line = _DISPLAY_STOP.sub("", _STOP_AFTER_STOP.sub("", " ".join(line.split())))
-    return _SPACE_BEFORE_STOP.sub(r"\1", typeset(line.replace(DISPLAY, " ")))
+def _clean(text: str) -> str:
+    return _SPACE_BEFORE_STOP.sub(r"\1", typeset(text))
 
 
-def _blocks(line: str) -> Iterator[tuple[str, str]]:
-    """The line as (kind, text): ABSTRACT where that starts, HEADING, or BODY for a paragraph."""
-    if ABSTRACT in line:
-        yield ABSTRACT, ""
-    text = _clean(line)
-    if HEADING in line or (len(text) < 100 and (_REFERENCES.match(text) or _APPENDIX.match(text))):
-        yield (ABSTRACT if text.lower() == "abstract" else HEADING), text
-        return
+def _add_line(prose: Prose, line: str, following: str, in_text: bool) -> None:
     if BOLD in line and (run_in := _RUN_IN.match(line)):
         head, rest = _clean(run_in[1]), _clean(run_in[2])
-        if _STATEMENT_NAME.match(head) and len(head.split()) < 9 and not rest[:1].islower():
-            text = rest.lstrip(".: ")
-        elif _ABSTRACT.match(head) or _THANKS.match(head):
-            text = f"{head}: {rest}" if rest and head[-1].isalpha() else text
-        elif not rest and len(head.split()) <= _MAX_HEADING_WORDS:
-            yield HEADING, head
+        if opens_other_matter(head):
+            line = line if head.endswith((".", ":")) else f"{head}: {run_in[2]}"
+        elif _is_run_in_label(head, rest):
+            line = run_in[2].lstrip(" .:")
+        elif not rest and DISPLAY not in line and len(head.split()) <= _MAX_HEADING_WORDS:
+            prose.heading(head)
             return
-    if label := _ABSTRACT.match(text):
-        yield ABSTRACT, ""
-    elif thanks := _THANKS.match(text):
-        if len(text) - thanks.end() < 30:
-            yield HEADING, text
+    first, *after_displays = line.split(DISPLAY)
+    text = _clean(first)
+    if not after_displays and ITEM not in line and _stands_alone(text, following):
+        if is_back_matter(text) or _NUMBERED.match(text) or _is_long_prose(following):
+            prose.heading(text)
         return
-    else:
-        label = _STATEMENT_LABEL.match(text) or _ITEM_LABEL.match(text)
-    text = text[label.end() :] if label else text
-    if _WORD.search(text) and not _INDEX_TERMS.match(text):
-        yield BODY, text.lstrip(".,;: ")
+    label = _LABEL.match(text)
+    _add_text(prose, text[label.end() :] if label else text, in_text)
+    for piece in after_displays:
+        text = _clean(piece)
+        prose.display(text[0] if text.startswith((".", ",", ";")) else "")
+        _add_text(prose, text.lstrip(".,; "), in_text)
 
 
-def _is_prose(text: str) -> bool:
-    words = len(_LOWER_CASE_WORD.findall(text))
-    return words > 0.4 * len(text.split()) and (words > 15 or text.rstrip(")”")[-1:] in ".:?!")
+def _add_text(prose: Prose, text: str, in_text: bool) -> None:
+    is_address = len(text) < 600 and _ADDRESS.search(text) and not reads_as_prose(text)
+    if not is_address and not _CAPTION.match(text):
+        prose.paragraph(text[:-20] + _END_OF_PROOF.sub("", text[-20:]), certain=in_text)
 
 
-def _without_front_matter(blocks: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Drops what precedes the abstract, and the names and addresses before the first section."""
-    start = length = 0
-    for index, (kind, text) in enumerate(blocks):
-        length += len(text)
-        if length > _MAX_FRONT_MATTER_CHARS or (len(text) > 400 and _is_prose(text)):
-            break
-        if kind == ABSTRACT:
-            start = index
-            break
-    blocks = blocks[start:]
-    first = next(
-        (i for i, (kind, text) in enumerate(blocks) if kind == BODY and _is_prose(text)), 0
-    )
-    headings = [index for index, (kind, _) in enumerate(blocks[: first + 1]) if kind != BODY]
-    # An abstract that is marked as one needs no other proof.
-    return (
-        blocks
-        if headings and blocks[0][0] == ABSTRACT
-        else [block for index, block in enumerate(blocks) if index >= first or block[0] == HEADING]
-    )
+def _is_run_in_label(head: str, rest: str) -> bool:
+    if len(head.split()) > _MAX_RUN_IN_WORDS or rest[:1].islower():
+        return False
+    return bool(_STATEMENT_NAME.match(head) or (rest and head.endswith((".", ":", "—"))))
 
 
-def _without_back_matter(blocks: Iterable[tuple[str, str]]) -> Iterator[str]:
-    to_drop = 0.0
-    is_list = False
-    for kind, text in blocks:
-        if kind != BODY:
-            is_list = bool(_REFERENCES.match(text))
-            to_drop = _MAX_THANKS_PARAGRAPHS if _THANKS.match(text) else 0
-        elif to_drop:
-            to_drop -= 1
-        elif is_list and not (len(text) > 300 and _is_prose(text) and not _is_caption(text)):
-            continue
-        elif not _UNHEADED_THANKS.match(text):
-            is_list = False
-            yield text
+def _stands_alone(text: str, following: str) -> bool:
+    """A heading, a date or a name: a short line that is no sentence and leads into nothing."""
+    if len(text) > 100 or ends_sentence(text) or text.endswith((":", ",", ";")):
+        return False
+    start = following.lstrip(" ")[:1]
+    leads_on = start in (DISPLAY, ITEM) or start.islower()
+    return bool(text) and not (leads_on or text[0].islower() or opens_other_matter(text))
 
 
-def _is_caption(text: str) -> bool:
-    return text.lstrip("[(").lower().startswith(("fig", "table", *"0123456789"))
+def _is_long_prose(line: str) -> bool:
+    return len(line) > 300 and reads_as_prose(_clean(line))

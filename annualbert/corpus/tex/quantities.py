@@ -79,6 +79,8 @@ def unknown_command(machine: Machine) -> None:
         machine.option()
     elif _ASSIGNED.match(token):
         assign(machine, "")
+    elif token[:1].isalpha() and "".join(machine.printed[-1:])[-1:].isalnum():
+        machine.printed.append(" ")  # It stood for a word or a unit, between two others.
 
 
 def _numbered(machine: Machine) -> None:
@@ -139,13 +141,11 @@ def _file_name(machine: Machine) -> None:
     machine.match(_FILE_NAME)
 
 
-_NUMBERED = [
-    f"\\{name}"
-    for name in re.split(
-        " ",
-        "count dimen skip toks catcode mathcode uccode lccode sfcode delcode wd ht dp textfont scriptfont scriptscriptfont fontdimen",
-    )
-]
+_NUMBERED = (
+    *("\\count", "\\dimen", "\\skip", "\\toks", "\\wd", "\\ht", "\\dp", "\\fontdimen"),
+    *("\\catcode", "\\mathcode", "\\uccode", "\\lccode", "\\sfcode", "\\delcode"),
+    *("\\textfont", "\\scriptfont", "\\scriptscriptfont"),
+)
 EXPANDABLE: dict[str, Primitive] = {"\\the": _the, "\\number": _the, "\\romannumeral": _the}
 PRIMITIVES: dict[str, Primitive] = dict.fromkeys(_NUMBERED, _numbered) | {
     "\\@@number": number,

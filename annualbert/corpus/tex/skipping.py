@@ -11,13 +11,14 @@ from annualbert.corpus.tex.prose import DISPLAY
 from annualbert.corpus.tex.symbols import closing_punctuation
 from annualbert.corpus.tex.tokens import PAR
 
-_BOUNDARIES = frozenset({"\\begin", "\\end", "$", "\\]", "\\)", "\\label", "\\@@name"})
+_BOUNDARIES = frozenset({"\\begin", "\\end", "$", "\\@@endmath", "\\label", "\\@@name"})
 _WATCHED = _BOUNDARIES | {"{", "}", PAR, END_OF_FILE, "\\section", "\\def", "\\ifmmode"}
 _DISPLAY = re.compile(r"equation|displaymath|eqnarray|align|gather|multline")
 _NUMBERING = ("\\eqno", "\\leqno", "\\tag", "\\eqn")
 _UNPRINTED = re.compile(
     r"(?:\\(?:nonumber|notag|nn|q?quad|cr|qed(?:here)?|end[a-z]+|[hv]space\{[^{}]*\})|[&{\s])"
 )
+_PROSE = re.compile(r" *(?:[A-Za-z]{2,}[,.]? +){4}")
 _MAX_CHAIN = 20
 
 
@@ -67,7 +68,7 @@ def _skip(machine: Machine, end: str, marker: str, *, is_math: bool) -> list[str
         elif token == "$":
             if is_math and braces <= 0 and (end == "$" or (not nested and machine.take("$"))):
                 break
-        elif token in ("\\]", "\\)"):
+        elif token == "\\@@endmath":
             if is_math and braces <= 0 and not nested:
                 break
         elif token == "\\begin":
@@ -81,11 +82,10 @@ def _skip(machine: Machine, end: str, marker: str, *, is_math: bool) -> list[str
                 machine.push(["\\end", "{", name, "}"])
                 break
             if (name == end and (is_math or not nested)) or (is_math and _DISPLAY.fullmatch(name)):
-                _leave(machine, end)
                 break
             nested -= bool(nested) and (is_math or name == end)
             if _is_structural(machine, closing(name)):
-                _leave(machine, name)
+                machine.leave(name)
                 machine.push([closing(name)])
         elif token == "\\label":
             machine.option()
@@ -98,15 +98,15 @@ def _skip(machine: Machine, end: str, marker: str, *, is_math: bool) -> list[str
             EXPANDABLE["\\iftrue" if is_math else "\\iffalse"](machine)
         elif token == END_OF_FILE:
             del machine.open_files[-1:]
-        elif token != PAR or (is_math and braces <= 0):
+        elif token != PAR or (is_math and braces <= 0 and (end == "$" or _prose_follows(machine))):
             stack.append(token)
             break
+    machine.leave(end)
     return passed
 
 
-def _leave(machine: Machine, environment: str) -> None:
-    if environment in machine.environments:
-        machine.environments.remove(environment)
+def _prose_follows(machine: Machine) -> bool:
+    return _PROSE.match(machine.peek()) is not None
 
 
 def _punctuation(machine: Machine, formula: list[str]) -> str:
@@ -152,8 +152,8 @@ def _float(machine: Machine, marker: str) -> None:
 
 
 PRIMITIVES: dict[str, Primitive] = {
-    "\\(": inline_math,
-    "\\[": display_math,
+    "\\@@inline": inline_math,
+    "\\@@math": display_math,
     "\\@@display": lambda machine: display_math(machine, _current(machine)),
     "\\@@figure": lambda machine: _float(machine, FIG),
     "\\@@float": lambda machine: _float(machine, REF),

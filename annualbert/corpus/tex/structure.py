@@ -21,9 +21,7 @@ def _begin(machine: Machine) -> None:
     name = machine.name().rstrip("*")
     if name == "document" and name not in machine.environments:
         machine.printed.append(prose.BODY)
-    machine.environments.append(name)
-    machine.open_group()
-    machine.groups.pop()
+    machine.enter(name)
     if opening(name) in machine.meanings:
         machine.push([opening(name)])
     elif isinstance(machine.meanings.get(f"\\{name}"), Macro):
@@ -39,10 +37,7 @@ def _end(machine: Machine) -> None:
             machine.stack.clear()
         return
     name = machine.name().rstrip("*")
-    if name in machine.environments:
-        machine.environments.reverse()
-        machine.environments.remove(name)
-        machine.environments.reverse()
+    machine.leave(name)
     if name == "document":
         if name in machine.environments:
             end_input(machine)
@@ -56,9 +51,14 @@ def _end(machine: Machine) -> None:
         machine.push([f"\\end{name}"])
 
 
+def _heading(machine: Machine) -> None:
+    machine.section_level = len(machine.environments)
+    machine.printed.append(f"\n{prose.HEADING}")
+
+
 def _label(machine: Machine) -> None:
     machine.option()
-    names_section = _UNNUMBERED.issuperset(machine.environments)
+    names_section = _UNNUMBERED.issuperset(machine.environments[machine.section_level :])
     machine.labels[machine.name()] = SEC if names_section else REF
 
 
@@ -108,7 +108,7 @@ PRIMITIVES: dict[str, Primitive] = {
     "\\bgroup": Machine.open_group,
     "\\egroup": Machine.close_group,
     "\\@@reference": _reference,
-    "\\@@heading": printer(f"\n{prose.HEADING}"),
+    "\\@@heading": _heading,
     "\\@@item": printer(f"\n{prose.ITEM}"),
     "\\@@abstract": printer(f"\n{prose.ABSTRACT}\n"),
     "\\@@endabstract": printer(f"\n{prose.END_ABSTRACT}\n"),
