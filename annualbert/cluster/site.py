@@ -12,12 +12,20 @@ from annualbert.logs import reporting_to
 SITE = Path("profiles/site.yaml")
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
-Count = Annotated[int, Field(gt=0, strict=True)]
+Count = Annotated[int, Field(gt=0)]
 Resources = dict[str, int | str]
 
 
+class _Loader(yaml.SafeLoader):
+    """Leaves numbers as written: YAML reads 24:00:00 as 86400, and the account 0123 as 83."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_str)
+
+
 class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid")
 
 
 class TrainingJob(_Settings):
@@ -80,7 +88,7 @@ def _site_file() -> Path:
 
 def _read(file: Path) -> Site:
     try:
-        return Site.model_validate(yaml.safe_load(file.read_bytes()) or {})
+        return Site.model_validate(yaml.load(file.read_bytes(), _Loader) or {})
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{file} cannot be read: {error}") from None
     except ValidationError as error:

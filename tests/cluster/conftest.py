@@ -1,0 +1,1 @@
+from tests.cluster.throwaway import cluster  # noqa: F401

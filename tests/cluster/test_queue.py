@@ -1,0 +1,87 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from annualbert.cluster import slurm
+from annualbert.errors import UserError
+from tests.cluster.throwaway import finish, until
+
+PRELUDE = "from pathlib import Path; from annualbert.cluster.slurm import *; "
+
+
+def python(code):
+    return [sys.executable, "-c", PRELUDE + code]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A project that has submitted jobs, with a name that could upset a parser."""
+    project = tmp_path / "my | projèct"
+    (project / "logs/slurm").mkdir(parents=True)
+    return project
+
+
+def test_only_a_job_that_snakemake_submitted_has_a_deadline(cluster):
+    ask = python("import time; print(job_id(), deadline() and deadline() - time.time())")
+    job, left = cluster.run("srun", "-Q", "--time=90", "--comment=rule_train", *ask).split()
+    assert job.isdigit() and 80 * 60 < float(left) <= 90 * 60
+    assert cluster.run("srun", "-Q", "--comment=rule_train", *ask).split()[1] == "None"
+    assert cluster.run("srun", "-Q", "--time=90", *ask).split() == ["None", "None"]
+
+
+def test_earlier_jobs_are_snakemakes_from_this_folder(cluster, folder, tmp_path):
+    def held(*options, cwd=folder):
+        return cluster.submit("--hold", "--wrap=true", *options, cwd=cwd)
+
+    train = held("--comment=rule_train_wildcards_2009_ab12")
+    shards = held("--comment=rule_corpus_shards")
+    held("--comment=rule_tokens", cwd=tmp_path)
+    held("--job-name=annualbert-controller")
+    cluster.run("scancel", held("--comment=rule_report"))
+    (tmp_path / "link").symlink_to(folder)
+    ask = python(f"print(*earlier_jobs(Path({str(tmp_path / 'link')!r})))")
+    found = cluster.run(*ask, env={"SQUEUE_PARTITION": "gpu", "SQUEUE_STATES": "R"})
+    assert found.strip() == f"{train} (train 2009_ab12) {shards} (corpus_shards)"
+
+
+def test_waiting_names_the_job_and_ends_when_it_is_cancelled(cluster, folder):
+    job = cluster.submit("--hold", "--wrap=true", "--comment=rule_tokens", cwd=folder)
+    waiting = cluster.start(*python("wait_for(earlier_jobs(Path.cwd()))"), cwd=folder)
+    assert f"scancel {job}" in waiting.stdout.readline()
+    assert waiting.poll() is None
+    cluster.run("scancel", job)
+    finish(waiting)
+
+
+def test_where_requeueing_is_forbidden_the_message_gives_the_cure(cluster, folder):
+    command = f'{sys.executable} -c "{PRELUDE}requeue()" 2> said'
+    job = cluster.submit("--no-requeue", "--comment=rule_train", f"--wrap={command}", cwd=folder)
+    until(lambda: cluster.state(job) == "FAILED", "the job")
+    assert "--retries" in (folder / "said").read_text()
+
+
+@pytest.fixture
+def silent_slurm(tmp_path, monkeypatch):
+    squeue = tmp_path / "bin" / "squeue"
+    squeue.parent.mkdir()
+    squeue.write_text("#!/bin/sh\necho 'Unable to contact slurm controller' >&2; exit 1\n")
+    squeue.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{squeue.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(slurm, "RETRY_SECONDS", (0,))
+
+
+def test_a_silent_slurm_is_not_taken_for_an_empty_queue(silent_slurm, folder):
+    with pytest.raises(UserError, match=r"Cannot tell.*Unable to contact"):
+        slurm.earlier_jobs(folder)
+
+
+def test_a_silent_slurm_does_not_stop_a_project_that_never_used_it(silent_slurm, tmp_path):
+    assert slurm.earlier_jobs(tmp_path) == []
+
+
+def test_without_slurm_there_are_no_jobs(folder, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(folder, "nothing")))
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    assert (slurm.earlier_jobs(folder), slurm.job_id(), slurm.deadline()) == ([], None, None)

@@ -1,0 +1,104 @@
+"""A real one-node Slurm for tests, from scripts/throwaway-slurm."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+SCRIPT = CHECKOUT / "scripts" / "throwaway-slurm"
+PATIENCE_SECONDS = 600
+
+
+def until(condition, what):
+    limit = time.monotonic() + PATIENCE_SECONDS
+    while not (found := condition()):
+        if time.monotonic() > limit:
+            pytest.fail(f"gave up waiting for {what}")
+        time.sleep(0.5)
+    return found
+
+
+class Cluster:
+    def __init__(self):
+        # `cat` ends with its input, so the cluster goes even if pytest is killed.
+        self._script = subprocess.Popen(
+            [SCRIPT, "sh", "-c", "echo ready; cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        assert self._script.stdout.readline() == b"ready\n", "the throwaway Slurm did not start"
+        self._first_process = _child(_child(self._script.pid))
+
+    def close(self):
+        self._script.communicate()
+
+    def start(self, *command, cwd=CHECKOUT, env=None, **options):
+        """Start a command inside, in a process group of its own."""
+        outside = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "SBATCH_"))}
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        enter = f"nsenter --target={self._first_process} --net --mount --uts --ipc --pid env"
+        return subprocess.Popen(
+            [*enter.split(), f"--chdir={cwd}", *map(str, command)],
+            env=outside | {"PATH": path} | (env or {}),
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options,
+            stdin=subprocess.DEVNULL,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *command, status=0, **options):
+        return finish(self.start(*command, **options), status)
+
+    def submit(self, *options, **where):
+        return self.run("sbatch", "--parsable", "--output=/dev/null", *options, **where).strip()
+
+    def state(self, job):
+        return self.run("squeue", "-h", "--states=all", f"--jobs={job}", "--format=%T").strip()
+
+    def jobs(self, folder):
+        """Every job from `folder`, as sacct has it once none of them is still active."""
+        fields = ["JobID", "Comment", "State", "ReqTRES", "Partition", "Account", "WorkDir"]
+
+        def settled():
+            queue = self.run("squeue", "-h", "--states=all", "--format=%i|%Z").splitlines()
+            known = {line.split("|")[0] for line in queue if line.endswith(f"|{folder}")}
+            table = self.run("sacct", "-nXP", "-S", "now-1days", f"--format={','.join(fields)}")
+            rows = [dict(zip(fields, line.split("|"), strict=True)) for line in table.splitlines()]
+            rows = [row for row in rows if row["WorkDir"] == str(folder)]
+            active = any(row["State"] in ("PENDING", "RUNNING", "REQUEUED") for row in rows)
+            return not active and known <= {row["JobID"] for row in rows} and [rows]
+
+        return until(settled, "the accounts")[0]
+
+
+def finish(process, status=0):
+    """The output of a started command, which must end with `status`."""
+    try:
+        output = process.communicate(timeout=PATIENCE_SECONDS)[0]
+    except subprocess.TimeoutExpired:
+        kill(process)
+        pytest.fail(f"it did not end:\n{process.communicate()[0]}")
+    assert process.returncode == status, output
+    return output
+
+
+def kill(process):
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _child(pid):
+    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    check = subprocess.run([SCRIPT, "--check"], capture_output=True, text=True)
+    if check.returncode:
+        pytest.skip(check.stderr.strip())
+    running = Cluster()
+    yield running
+    running.close()
