@@ -67,34 +67,37 @@ def _input(machine: Machine) -> None:
     if file.endswith(".sty") or (
         len(_INTERNAL.findall(data)) > 100 and not _STRUCTURE.search(data)
     ):
-        _read_style(machine, file)
+        _read_styles(machine, [file])
     else:
         open_file(machine, file)
 
 
 def _use_package(machine: Machine, suffix: str = ".sty") -> None:
+    _read_styles(machine, _packages(machine, suffix))
+
+
+def _packages(machine: Machine, suffix: str) -> list[str]:
     options = "".join(machine.option() or [])  # LaTeX 2.09 names its styles here.
-    for name in f"{options},{machine.name()}".split(","):
-        file = _find(machine, name, suffix) if name.strip() else None
-        if file and file.lower().endswith(suffix) and not _PACKAGE.fullmatch(file):
-            _read_style(machine, file)
+    names = f"{options},{machine.name()}".split(",")
     machine.option()
+    files = (_find(machine, name, suffix) or "" for name in names if name.strip())
+    return [f for f in files if f.lower().endswith(suffix) and not _PACKAGE.fullmatch(f)]
 
 
-def _read_style(machine: Machine, name: str) -> None:
-    """Takes the definitions at the top level of a file and runs nothing else."""
-    if name in machine.styles_read:
-        return
-    machine.styles_read.add(name)
-    outer, machine.stack = machine.stack, _tokens(machine, name)[::-1]
-    machine.in_style = True
-    while machine.stack:
-        if machine.peek() == "{":
-            machine.argument()
-            continue
-        define = _DEFINING.get(machine.stack.pop())
-        if define and machine.peek() not in ("\\csname", "\\expandafter"):
-            define(machine)
+def _read_styles(machine: Machine, names: list[str]) -> None:
+    """Takes the definitions at the top level of these files and of those that they require."""
+    outer, machine.in_style = machine.stack, True
+    while names:
+        name = names.pop(0)
+        machine.stack = [] if name in machine.styles_read else _tokens(machine, name)[::-1]
+        machine.styles_read.add(name)
+        while machine.stack:
+            if machine.peek() == "{":
+                machine.argument()
+            elif (token := machine.stack.pop()) in ("\\RequirePackage", "\\usepackage"):
+                names += _packages(machine, ".sty")
+            elif token in _DEFINING and machine.peek() not in ("\\csname", "\\expandafter"):
+                _DEFINING[token](machine)
     machine.stack, machine.in_style = outer, False
 
 

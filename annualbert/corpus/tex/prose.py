@@ -28,18 +28,12 @@ _RUN_IN = re.compile(
     rf"[ {ITEM}]*+((?:[\d.§]+ *)?{BOLD}[^{END_BOLD}{DISPLAY}]{{0,200}}{END_BOLD}[.:]?)(.*)"
 )
 _NUMBERED = re.compile(r"(?:§ ?\d+|\d{1,2}|[IVX]+)(?:\.\d+)*\.? [A-Z]|Appendix|APPENDIX")
-_STATEMENT = (
+_STATEMENT_NAME = re.compile(
     r"(?:[\d.]{1,9} )?(?:Main )?(?=[A-Z])(?i:theorem|lemma|proposition|corollary|definition"
-    r"|remarks?|examples?|claim|conjecture|(?:sketch of (?:the )?)?proof)\b"
-)
-_STATEMENT_NAME = re.compile(_STATEMENT)
-_LABEL = re.compile(
-    _STATEMENT + r"(?: of(?: the)?(?: \w+)?)?(?: ?(?:[A-Z]?[\d.]*\d|[A-Z]|\[REF\]))?"
-    r"(?: \([^()]{0,80}\))?(?: ?[.:](?: |$)| (?=[A-Z][a-z]))"
-    r"|[•·*–—-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\) "
+    r"|remarks?|examples?|claim|conjecture|proof)\b"
 )
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|FIG\.|Table|TABLE) ?\d+[a-z]?(?::|\. [A-Z])")
-_ADDRESS = re.compile(r"\w@\w|Universi|Department|Institut")
+_STRAY_LENGTH = re.compile(r"^ *(?:-?[\d.]+(?:pt|ex|em|truecm))+\b")
 _END_OF_PROOF = re.compile(rf"(?<=\.) ?(?:{re.escape(EQU)}|Q\.?E\.?D\.?|q\.e\.d\.)$")
 _SPACE_BEFORE_STOP = re.compile(r" ([.,;])(?= |$)")
 
@@ -62,17 +56,20 @@ def paragraphs(printed: str) -> list[str]:
             prose.heading(_clean(line))
             in_text = True
         else:
-            _add_line(prose, line, following, in_text)
+            _add_line(prose, _STRAY_LENGTH.sub("", line), following, in_text)
     return prose.paragraphs()
 
 
 def _clean(text: str) -> str:
-    return _SPACE_BEFORE_STOP.sub(r"\1", typeset(text))
+    text = _SPACE_BEFORE_STOP.sub(r"\1", typeset(text))
+    return text[:-20] + _END_OF_PROOF.sub("", text[-20:])
 
 
 def _add_line(prose: Prose, line: str, following: str, in_text: bool) -> None:
     if BOLD in line and (run_in := _RUN_IN.match(line)):
         head, rest = _clean(run_in[1]), _clean(run_in[2])
+        if _CAPTION.match(f"{head} {rest}"):
+            return
         if opens_other_matter(head):
             line = line if head.endswith((".", ":")) else f"{head}: {run_in[2]}"
         elif _is_run_in_label(head, rest):
@@ -86,8 +83,7 @@ def _add_line(prose: Prose, line: str, following: str, in_text: bool) -> None:
         if is_back_matter(text) or _NUMBERED.match(text) or _is_long_prose(following):
             prose.heading(text)
         return
-    label = _LABEL.match(text)
-    _add_text(prose, text[label.end() :] if label else text, in_text)
+    _add_text(prose, text, in_text)
     for piece in after_displays:
         text = _clean(piece)
         prose.display(text[0] if text.startswith((".", ",", ";")) else "")
@@ -95,9 +91,8 @@ def _add_line(prose: Prose, line: str, following: str, in_text: bool) -> None:
 
 
 def _add_text(prose: Prose, text: str, in_text: bool) -> None:
-    is_address = len(text) < 600 and _ADDRESS.search(text) and not reads_as_prose(text)
-    if not is_address and not _CAPTION.match(text):
-        prose.paragraph(text[:-20] + _END_OF_PROOF.sub("", text[-20:]), certain=in_text)
+    if not _CAPTION.match(text):
+        prose.paragraph(text, certain=in_text)
 
 
 def _is_run_in_label(head: str, rest: str) -> bool:

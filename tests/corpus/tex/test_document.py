@@ -103,6 +103,7 @@ def test_a_paper_gives_its_prose_in_reading_order_and_nothing_else():
         ("", r"see \url{a.org/~b%20} \verb|c%|.", "see a.org/~b%20 c%."),
         ("", r"a\hskip 2pt plus 1fil b\kern-.5em\parindent=0pt\hbox to 3cm{c}\\[2mm]d.", "a bc d."),
         ("", r"\textcolor{red}{a} \vspace*{1cm}\unknown[x]{b}.", "a b."),
+        ("", r"It holds. $\Box$", "It holds."),
         ("", r"{\bf Lemma 2.} It holds.", "It holds."),
     ],
 )
@@ -124,7 +125,8 @@ def test_inputs_and_local_styles_are_followed_unless_commented_out():
         a_tex=r"The \word.\endinput Not this.",
         b_tex="Nor this.",
         c_tex="The end.",
-        mine_sty=r"\newcommand\word{start}\def\section{\@broken}",
+        mine_sty=r"\RequirePackage{words}\def\section{\@broken}",
+        words_sty=r"\RequirePackage{mine}\newcommand\word{start}",
     ) == ["The start.", "The end."]
 
 
@@ -159,7 +161,7 @@ def test_no_file_outside_the_eprint_is_read(tmp_path, monkeypatch):
         A. Name\end{center}\begin{center}{\bf Abstract}\end{center}We study things.\section{Start}
         It is in \cite{k} that \[x.\]\par{\bf Acknowledgements:} Friends helped.\end{document}""",
         r"""\documentclass{article}\title{On Things}\abstract{We study things.}\begin{document}
-        \section{Start}It is in \citet{k} that \[x.\]\acknowledgments Friends helped.\end{document}""",
+        \section{Start}It is in \citet{k} that \[x.\]\acknowledgments To all.\end{document}""",
     ],
     ids=["plain", "harvmac", "phyzzx", "amstex", "latex 2.09", "abstract in the preamble"],
 )
