@@ -37,10 +37,10 @@ YEARS = [str(year) for year in RUN.config.years.modelled]
 MODELS = YEARS + [layout.ONE_TIME] * bool(RUN.config.one_time_through)
 PLAN = str(layout.manifest("plan"))
 
+# A rule without a conda environment always runs in Snakemake's own, activated or not.
+STEP = LOCAL_STEP = f"{shlex.quote(sys.executable)} -m annualbert.steps"
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     STEP = f"PYTHONPATH={shlex.quote(str(workflow.basedir))} python -m annualbert.steps"
-else:
-    STEP = f"{shlex.quote(sys.executable)} -m annualbert.steps"
 
 
 def force(file):

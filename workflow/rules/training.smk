@@ -46,7 +46,7 @@ rule plan:
     log:
         "logs/plan.log",
     shell:
-        "{STEP} preview --log {log}"
+        "{LOCAL_STEP} preview --log {log}"
 
 
 checkpoint settle:
@@ -59,7 +59,7 @@ checkpoint settle:
     log:
         "logs/settle.log",
     shell:
-        "{STEP} settle --log {log}"
+        "{LOCAL_STEP} settle --log {log}"
 
 
 rule train:
@@ -94,4 +94,4 @@ rule publish:
     wildcard_constraints:
         name=r"\d{4}|all",
     shell:
-        "{STEP} publish --name {wildcards.name} --log {log}"
+        "{LOCAL_STEP} publish --name {wildcards.name} --log {log}"
