@@ -9,8 +9,9 @@ from annualbert.config.schema import Columns
 
 # In order of preference, compared without case, spaces or punctuation.
 _USUAL = {
-    "id": "id arxiv_id paper_id article_id document_id doc_id identifier pmid pubmed_id patent_id "
-    "patent_number patent_no publication_number uid ut ut_unique_wos_id eid doi",
+    # Web of Science's id is UT; its ID holds keywords.
+    "id": "ut id arxiv_id paper_id article_id document_id doc_id identifier pmid pubmed_id "
+    "patent_id patent_number patent_no publication_number uid ut_unique_wos_id eid doi",
     "title": "title article_title paper_title document_title patent_title invention_title "
     "titles ti",
     "abstract": "abstract abstract_text abstract_note patent_abstract paper_abstract abstracts "

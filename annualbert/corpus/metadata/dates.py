@@ -1,6 +1,7 @@
 """The year and month of a date, however it is spelled. A doubtful year is refused."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
@@ -10,7 +11,8 @@ _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|(?<=[\d\s])\+\d\d:?\d\d\
 _ZONE = re.compile(r"(:\d\d(?:\.\d+)?) ?[-+]\d\d(?::?\d\d)?\b")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\.0+|T\d+Z?)?")
 _YEAR_AS_NUMBER = re.compile(r"([12])[,.'’\s]?(\d{3})(?:[.,]0+)?")
-_YEARS = range(1000, 2200)
+_SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{4}")
+_YEARS = range(1500, 2200)
 _COUNTED_FROM = {
     "unix": (datetime(1970, 1, 1), timedelta(seconds=1)),
     "unix_ms": (datetime(1970, 1, 1), timedelta(milliseconds=1)),
@@ -20,7 +22,34 @@ _COUNTED_FROM = {
 YearMonth = tuple[int, int | None]
 
 
-def year_and_month(value: object, date_format: str | None = None) -> YearMonth:
+def is_day_first(values: Iterable[object]) -> bool | None:
+    """Whether a column writes 14/03/2011 or 03/14/2011; None unless its dates show just one."""
+    pairs = [found for value in values if (found := _SLASHED.match(str(value).strip()))]
+    day_first, month_first = (any(int(pair[n]) > 12 for pair in pairs) for n in (1, 2))
+    return day_first if day_first != month_first else None
+
+
+def iso_day(value: object, day_first: bool | None) -> str:
+    """A whole date as YYYY-MM-DD; empty if it is none."""
+    return _iso_day(str(value).strip()[:40], day_first) if value else ""
+
+
+@lru_cache(maxsize=1 << 14)
+def _iso_day(text: str, day_first: bool | None) -> str:
+    if re.match(r"\d{4}-\d\d-\d\d", text):
+        return text[:10]
+    try:
+        year, month = _read(text, day_first)
+        numbers = [int(number) for number in re.findall(r"(?<![\d:])\d\d?(?![\d:])", text)]
+        days = [number for number in numbers if number != month] or numbers
+        return date(year, month, days[0]).isoformat() if month and days else ""
+    except ValueError:
+        return ""
+
+
+def year_and_month(
+    value: object, date_format: str | None = None, day_first: bool | None = None
+) -> YearMonth:
     """The month is None where it is absent or could be the day. Raises ValueError."""
     if isinstance(value, date):
         return value.year, value.month
@@ -29,11 +58,11 @@ def year_and_month(value: object, date_format: str | None = None) -> YearMonth:
     text = str(value).strip()
     if len(text) > 100:
         raise ValueError(f"{text[:40]!r}... is not a date")
-    return _read_as(text, date_format) if date_format else _read(text)
+    return _read_as(text, date_format) if date_format else _read(text, day_first)
 
 
 @lru_cache(maxsize=1 << 14)
-def _read(text: str) -> YearMonth:
+def _read(text: str, day_first: bool | None = None) -> YearMonth:
     if number := _YEAR_AS_NUMBER.fullmatch(text):
         numbers = [number[1] + number[2]]
     elif compact := _COMPACT.fullmatch(text):
@@ -59,6 +88,8 @@ def _read(text: str) -> YearMonth:
     possible = {month for month in months if 1 <= month <= 12}
     if not possible:
         raise _doubtful(text)
+    if len(possible) == 2 and day_first is not None:
+        return year, months[day_first]
     return year, possible.pop() if len(possible) == 1 else None
 
 

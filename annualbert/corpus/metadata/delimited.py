@@ -25,7 +25,7 @@ class _Header(NamedTuple):
 
 
 def recognises(source: Source, table: Table) -> bool:
-    binary = re.search(r"[\x00-\x08]", source.head[:200])
+    binary = re.match(r".*[\x00-\x08]", source.head[:200]) or source.head[:4] == "%PDF"
     return not binary and source.head.lstrip()[:1] != "<" and bool(_find_header(source, table))
 
 

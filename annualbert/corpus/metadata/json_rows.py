@@ -38,11 +38,11 @@ def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
 
 def _is_lines(head: str) -> bool:
     """Whether one of the first lines is an object by itself, so that a broken first line passes."""
-    lines = [line.strip() for line in head.lstrip().split("\n", 20)[:20]]
-    if lines[0].endswith(("[", "{")) or re.match(r"\[\s*\{", lines[0]):
+    lines = [line.strip() for line in head.lstrip().split("\n", 20)[:20] if line.strip()]
+    if re.match(r"\s*\[\s*\{", head):
         return False
-    for line in lines:
-        if line.startswith("{"):
+    for previous, line in zip(["", *lines], lines, strict=False):
+        if line.startswith("{") and not previous.endswith(("[", ",", '":')):
             try:
                 return isinstance(_parse(line), dict)
             except ValueError:

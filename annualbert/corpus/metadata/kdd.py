@@ -72,10 +72,10 @@ def _record(text: str, table: Table) -> Record:
     return arxiv_record(
         paper,
         fields.get("Title", ""),
-        "".join(rest[:-1]),
+        "".join(part for part in rest[:-1] if part.strip("-\n ")),
         fields.get("Categories", "").split() or filter(is_arxiv_category, archive),
         comments=fields.get("Comments", ""),
         version=max([len(dates), *numbers]),
-        version_date=dates[-1][1] if dates else "",
+        version_date=re.sub(r"\(\d+kb.*", "", dates[-1][1]) if dates else "",
         tex=table.tex,
     )

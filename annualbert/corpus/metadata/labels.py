@@ -1,6 +1,7 @@
 """The categories or labels in one cell of a table."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from annualbert.corpus.categories import canonical, is_arxiv_category
@@ -51,4 +52,5 @@ def _arxiv_categories(text: str, of_arxiv: bool) -> tuple[str, ...]:
 
 
 def _tidy(labels: list[str]) -> tuple[str, ...]:
-    return canonical(encodable(" ".join(label.split())) for label in labels if label.strip())
+    spaced = (" ".join(label.split()) for label in labels if label.strip())
+    return canonical(unicodedata.normalize("NFC", encodable(label)) for label in spaced)

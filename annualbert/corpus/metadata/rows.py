@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
@@ -12,7 +13,7 @@ from annualbert.corpus.categories import is_arxiv_category
 from annualbert.corpus.identifiers import ArxivId, parse_id, restore_id
 from annualbert.corpus.metadata.arxiv import arxiv_record, required_id
 from annualbert.corpus.metadata.columns import Layout, find_layout, listed, plain
-from annualbert.corpus.metadata.dates import YearMonth, year_and_month
+from annualbert.corpus.metadata.dates import YearMonth, is_day_first, iso_day, year_and_month
 from annualbert.corpus.metadata.labels import read_labels
 from annualbert.corpus.metadata.source import Source, encodable
 from annualbert.corpus.record import Record, Unreadable
@@ -24,7 +25,6 @@ Row = tuple[str, Cells]  # its place in the file, and its values by column
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 20_000_000
 _MISSING = frozenset({"NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "\\N"})
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _VERSION = re.compile(r"""version["']: ?["']v(\d{1,4})["']""")
 _CREATED = re.compile(r"""created["']: ?["']([^"']*)""")
 
@@ -72,10 +72,29 @@ class _RowReader:
         self._last: tuple[tuple[str, ...], Layout] = ((), find_layout((), table.columns))
         names = tuple(dict.fromkeys(name for _, cells in sample for name in cells))
         self._whole = find_layout(names, table.columns)
+        self._day_first = {
+            column: is_day_first(cells.get(column) for _, cells in sample)
+            for column in (*self._whole.dates, *self._whole.events, self._whole.updated)
+        }
         ids = [str(cells.get(self._whole.id)) for _, cells in sample]
         self._mostly_arxiv = 2 * sum(parse_id(text) is not None for text in ids) > len(ids)
         if sample:
             self._check_columns(names, any(parse_id(text) or restore_id(text) for text in ids))
+        if not self._mostly_arxiv:
+            self._check_ids_differ([cells for _, cells in sample])
+
+    def _check_ids_differ(self, sample: list[Cells]) -> None:
+        """Records that share an id are one paper later on, so a wrong column would lose most."""
+        column = self._whole.id
+        named = [cells for cells in sample if not _is_missing(cells.get(column))]
+        ids = {str(cells[column]) for cells in named}
+        texts = {str(cells.get(self._whole.abstract)) for cells in named}
+        if self._table.columns.id is None and len(texts) > 2 * len(ids) + 10:
+            raise UserError(
+                f"{self._name}: {len(texts)} different texts share {len(ids)} values of "
+                f"{column!r}. Set corpus.table.columns.id to a column that tells records apart, "
+                "or rename this one to have ids made from the text."
+            )
 
     def _check_columns(self, names: tuple[str, ...], has_arxiv_ids: bool) -> None:
         whole = self._whole
@@ -108,7 +127,7 @@ class _RowReader:
         categories = read_labels(
             None if _is_missing(labels) else labels, self._table.label_separator, paper is not None
         )
-        updated = _iso_date(cells.get(layout.updated))
+        updated = iso_day(cells.get(layout.updated), self._day_first.get(layout.updated))
         if paper is not None:
             version, version_date = _latest_version(cells.get(layout.versions))
             comments = cells.get(layout.comments)
@@ -131,7 +150,7 @@ class _RowReader:
                 else "the record has neither an id nor a date"
             )
         # A column of whole numbers with a gap comes back from pandas as 123.0.
-        name = re.sub(r"^(\d+)\.0$", r"\1", name) or content_id(when[0], title, abstract)
+        name = re.sub(r"^(\d+)\.0$", r"\1", name) or _content_id(when[0], title, abstract)
         tex = bool(self._table.tex)
         return Record(name, *when, title, abstract, categories, updated=updated, tex=tex)
 
@@ -172,7 +191,9 @@ class _RowReader:
         for column in layout.dates or (() if self._whole.dates else layout.events):
             if not _is_missing(cells[column]):
                 try:
-                    found[column] = year_and_month(cells[column], self._table.date_format)
+                    found[column] = year_and_month(
+                        cells[column], self._table.date_format, self._day_first.get(column)
+                    )
                 except ValueError as error:
                     errors.append(error)
         if len({year for year, _ in found.values()}) > 1:
@@ -186,10 +207,10 @@ class _RowReader:
         return max(found.values(), key=lambda when: when[1] is not None, default=None)
 
 
-def content_id(year: int, title: str, abstract: str) -> str:
+def _content_id(year: int, title: str, abstract: str) -> str:
     """An id that depends on neither the record's position nor how its lines are wrapped."""
     content = "\n".join([str(year), " ".join(title.split()), " ".join(abstract.split())])
-    return "sha-" + hashlib.sha256(content.encode()).hexdigest()[:20]
+    return "sha-" + hashlib.sha256(unicodedata.normalize("NFC", content).encode()).hexdigest()[:20]
 
 
 def _shows_arxiv(cells: Cells, layout: Layout) -> bool:
@@ -219,13 +240,6 @@ def _text(cells: Cells, column: str | None) -> str:
     if isinstance(value, list | dict | bool):
         raise ValueError(f"{column!r} is not text. Each record must be one object of plain values")
     return str(value)
-
-
-def _iso_date(value: object) -> str:
-    if isinstance(value, date):
-        return value.isoformat()[:10]
-    found = _ISO_DATE.match(value.strip()) if isinstance(value, str) else None
-    return found[0] if found else ""
 
 
 def _latest_version(versions: object) -> tuple[int, str]:

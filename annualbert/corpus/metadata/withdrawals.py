@@ -21,6 +21,7 @@ _NOTICE = re.compile(
             # The bare word, but not "Withdrawn drugs are ...".
             rf"(?:^\W*|[.;:!(\[] ?|\band so ){_ADVERB}withdrawn"
             r"(?: ?(?:[^\w\s-]|-+ |$)| (?:by|due|because|for|as|since|at|owing|pending|in|to)\b)",
+            r"\b(?:pages?|figures?|tables?), withdrawn\b",
             rf"\bwithdraw(?:n|ing)? (?:this|our|my|the present|the current) {_PAPER}\b",
             rf"\b(?:we|i|authors?) (?:\w+ ){{0,4}}withdraw(?:n|ing)? the {_PAPER}\b",
             r"\bit is being withdrawn (?:since|because|due|by the author)",
