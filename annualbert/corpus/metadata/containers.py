@@ -36,7 +36,10 @@ _SIDE_FILE = re.compile(
         | dataset-metadata\.json | [^/]*\.(?:md|md5|sha256|crc) )$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (
+    *(EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError),
+    *(zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError),  # all from a spoilt zip index
+)
 
 
 def open_sources(path: Path) -> Iterator[Source]:

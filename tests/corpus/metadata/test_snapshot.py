@@ -151,3 +151,8 @@ def test_an_empty_abstract_is_a_record_and_half_a_surrogate_can_be_stored(read):
 )
 def test_only_a_paper_that_is_itself_withdrawn_is_marked(read, field, text, withdrawn):
     assert read(line(**{field: text}))[0].withdrawn is withdrawn
+
+
+def test_a_zip_with_a_spoilt_index_is_an_error_that_names_it(read):
+    with pytest.raises(UserError, match="dump is truncated or damaged"):
+        read(zipped(line(), "é.json").replace("é".encode(), b"\xff\xff"))
