@@ -16,7 +16,7 @@ _WATCHED = _BOUNDARIES | {"{", "}", PAR, END_OF_FILE, "\\section", "\\def", "\\i
 _DISPLAY = re.compile(r"equation|displaymath|eqnarray|align|gather|multline")
 _NUMBERING = ("\\eqno", "\\leqno", "\\tag", "\\eqn")
 _UNPRINTED = re.compile(
-    r"(?:\\(?:nonumber|notag|nn|q?quad|cr|qed(?:here)?|end[a-z]+|[hv]space\{[^{}]*\})|[&{\s])"
+    r"(?:\\(?:nonumber|notag|nn|q?quad|cr|qed(?:here)?|relax|[ ,;:!\\]|end[a-z]+|[hv]space\{[^{}]*\})|[&{\s])"
 )
 _PROSE = re.compile(r" *(?:[A-Za-z]{2,}[,.]? +){4}")
 _MAX_CHAIN = 20
@@ -113,11 +113,11 @@ def _punctuation(machine: Machine, formula: list[str]) -> str:
     for numbering in _NUMBERING:
         if numbering in formula:
             formula = formula[: len(formula) - 1 - formula[::-1].index(numbering)]
-    tail = [
-        " " if isinstance(macro, Macro) and not macro.body else token
-        for token in formula[-8:]
-        for macro in [None if token in ("\\right", "\\dots") else machine.meanings.get(token)]
-    ]
+    tail: list[str] = []
+    for token in formula[-8:]:
+        # Authors abbreviate even the space and full stop that end a formula.
+        macro = machine.meanings.get(token)
+        tail += macro.body[-4:] if isinstance(macro, Macro) else [token]
     return closing_punctuation(_UNPRINTED.sub("", "".join(tail)))
 
 

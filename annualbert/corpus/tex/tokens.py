@@ -17,7 +17,7 @@ _UNREAD = re.compile(
 _BLANK_LINE = re.compile(r"(?<!\\)\n(?:[ \t]*\n)+|(?<=\\\\)\n(?:[ \t]*\n)+")
 # DEL stands where a comment was: it ends a command's name and prints nothing.
 _TOKEN = re.compile(
-    r"(\\[A-Za-z@]+)[ \x7f]*|([^\\{}$\[\]~&#\x7f]{1,2000}|\\.|#[#1-9]?|[{}$\[\]~&])"
+    r"(\\(?:[A-Za-z@]{2,}|[A-Za-z]))[ \x7f]*|([^\\{}$\[\]~&#\x7f]{1,2000}|\\.|#[#1-9]?|[{}$\[\]~&])"
 )
 _CONTROLS = str.maketrans(dict.fromkeys(range(32), " "))
 _LITERAL = str.maketrans(

@@ -104,6 +104,9 @@ def test_a_paper_gives_its_prose_in_reading_order_and_nothing_else():
         ("", r"a\hskip 2pt plus 1fil b\kern-.5em\parindent=0pt\hbox to 3cm{c}\\[2mm]d.", "a bc d."),
         ("", r"\textcolor{red}{a} \vspace*{1cm}\unknown[x]{b}.", "a b."),
         ("", r"It holds. $\Box$", "It holds."),
+        (r"\def\stop{\,.}", r"so \[x\stop\]", "so."),
+        ("", r"so \begin{align}x\ .\nonumber\\ \end{align}", "so."),
+        ("", r"e.g.\@ \begin{em}a\end{em} \replaced{b}{c}\deleted{d}.", "e.g. a b."),
         ("", r"{\bf Lemma 2.} It holds.", "It holds."),
     ],
 )
@@ -232,7 +235,7 @@ def _real_eprints(shared_data):
 
 
 def _common_words(text):
-    return len(re.findall(r"\b(?:the|we|is|that|de|que|и|на)\b", text))
+    return len(re.findall(r"(?<!\\)\b(?:the|we|is|that|de|que|и|на)\b", text))
 
 
 @pytest.mark.full
