@@ -16,7 +16,8 @@ _WATCHED = _BOUNDARIES | {"{", "}", PAR, END_OF_FILE, "\\section", "\\def", "\\i
 _DISPLAY = re.compile(r"equation|displaymath|eqnarray|align|gather|multline")
 _NUMBERING = ("\\eqno", "\\leqno", "\\tag", "\\eqn")
 _UNPRINTED = re.compile(
-    r"(?:\\(?:nonumber|notag|nn|q?quad|cr|qed(?:here)?|relax|[ ,;:!\\]|end[a-z]+|[hv]space\{[^{}]*\})|[&{\s])"
+    r"(?:\\(?:nonumber|notag|nn|q?quad|cr|qed(?:here)?|relax|[ ,;:!\\]|end[a-z]+"
+    r"|[hv]space\{[^{}]*\})|[&{\s])"
 )
 _PROSE = re.compile(r" *(?:[A-Za-z]{2,}[,.]? +){4}")
 _MAX_CHAIN = 20
