@@ -42,7 +42,8 @@ class Cluster:
         enter = f"nsenter --target={self._first_process} --net --mount --uts --ipc --pid env"
         return subprocess.Popen(
             [*enter.split(), f"--chdir={cwd}", *map(str, command)],
-            env=outside | {"PATH": path} | (env or {}),
+            # The node claims more cores than it has, and threads that spin would starve.
+            env=outside | {"PATH": path, "OMP_WAIT_POLICY": "passive"} | (env or {}),
             **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options,
             stdin=subprocess.DEVNULL,
             text=True,
@@ -94,11 +95,15 @@ def _child(pid):
     return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
 
 
-@pytest.fixture(scope="module")
-def cluster():
+def skip_unless_slurm_can_run():
     check = subprocess.run([SCRIPT, "--check"], capture_output=True, text=True)
     if check.returncode:
         pytest.skip(check.stderr.strip())
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    skip_unless_slurm_can_run()
     running = Cluster()
     yield running
     running.close()

@@ -1,0 +1,43 @@
+"""The environments in envs/, built by Snakemake and used for a whole run."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.cluster.checkout import Checkout
+
+
+@pytest.fixture
+def conda_folder(tmp_path):
+    if conda := shutil.which("conda"):
+        return conda.removesuffix("/conda")
+    if not shutil.which("micromamba"):
+        pytest.skip("needs conda, or micromamba to install it with")
+    create = ["micromamba", "create", "-qy", "-p", tmp_path / "conda", "-c", "conda-forge", "conda"]
+    subprocess.run(create, check=True)
+    return tmp_path / "conda" / "condabin"
+
+
+@pytest.mark.full
+def test_each_group_of_rules_runs_in_its_conda_environment(conda_folder, tmp_path):
+    checkout = Checkout.fresh(tmp_path, sources=True)
+    checkout.edit("config.yaml", {"training": {"base": {"epochs": 1}, "later": {"epochs": 1}}})
+    # The virtual environment is off the PATH, so no job can fall back on its libraries.
+    path = os.pathsep.join([str(conda_folder), "/usr/bin", "/bin"])
+    done = subprocess.run(
+        [sys.executable, "-m", "snakemake", "--sdm", "conda", "--cores", "1"],
+        cwd=checkout.folder,
+        env=os.environ | {"PATH": path},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    activated = set(re.findall(r"Activating conda environment: (\S+)", done.stdout))
+    assert len(activated) == len(list((checkout / "envs").iterdir()))
+    assert checkout.provenance(2009)["parent"] == checkout.provenance(2008)["fingerprint"]
+    assert (checkout / "results/report.html").stat().st_size

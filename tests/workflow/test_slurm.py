@@ -1,0 +1,180 @@
+"""The real workflow on a real Slurm, with placeholder GPUs."""
+
+import os
+import re
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.cluster.checkout import Checkout
+from tests.cluster.throwaway import PATIENCE_SECONDS, cluster, finish, kill, until  # noqa: F401
+
+# ruff: noqa: F811
+SNAKEMAKE = ("snakemake", "--profile", "slurm")
+SITE = "profiles/site.yaml"
+# Start-up alone passes this deadline, so each allocation makes one step and saves.
+ONE_STEP_A_LIMIT = {"runtime": {"save_margin_seconds": 300}}, {"slurm": {"wall_minutes": 5}}
+
+
+@pytest.fixture(scope="module")
+def unbroken(cluster, tmp_path_factory):
+    checkout = Checkout.fresh(tmp_path_factory.mktemp("unbroken"))
+    cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
+    return checkout
+
+
+def allocations(cluster, job):
+    return len(cluster.run("sacct", "-nXP", "--duplicates", f"--jobs={job}").splitlines())
+
+
+def states(cluster, checkout):
+    return [job["State"].split()[0] for job in cluster.jobs(checkout.folder)]
+
+
+def freeze_in_training(cluster, checkout, year):
+    """Stop the trainer part of the way, whatever the machine's speed. Gives its job and process."""
+    limit = time.monotonic() + PATIENCE_SECONDS
+    while f"M_{year} step" not in checkout.training_log(year):
+        assert time.monotonic() < limit, "training did not start"
+        time.sleep(0.02)
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            words = (process / "cmdline").read_bytes().split(b"\0")
+            if words[2:4] == [b"annualbert.steps", b"train"] and (
+                (process / "cwd").samefile(checkout.folder)
+            ):
+                os.kill(int(process.name), signal.SIGSTOP)
+                job = re.search(rb"SLURM_JOB_ID=(\d+)", (process / "environ").read_bytes())
+                return job[1].decode(), int(process.name)
+    pytest.fail("training ended before it could be stopped")
+
+
+def test_the_documented_command_trains_on_a40s_and_prepares_on_cpus(cluster, unbroken):
+    assert unbroken.provenance(2009)["parent"] == unbroken.provenance(2008)["fingerprint"]
+    jobs = cluster.jobs(unbroken.folder)
+    rules = [job["Comment"].removeprefix("rule_").split("_wildcards")[0] for job in jobs]
+    assert rules == ["corpus_shards", "vocabulary", "tokens", "train", "train"]
+    assert all(job["State"] == "COMPLETED" for job in jobs)
+    assert not any("gpu" in job["ReqTRES"] for job in jobs[:3])
+    for job in jobs[3:]:
+        assert {"gres/gpu:a40=8", "cpu=16", "node=1"} <= set(job["ReqTRES"].split(","))
+        assert cluster.run("sacct", "-nP", "-oNTasks", f"-j{job['JobID']}.0").strip() == "1"
+
+
+def test_a_second_run_submits_nothing(cluster, unbroken):
+    before = cluster.jobs(unbroken.folder)
+    assert "Nothing to be done" in cluster.run(*SNAKEMAKE, "results/M_2009", cwd=unbroken.folder)
+    assert cluster.jobs(unbroken.folder) == before
+
+
+def test_an_l40_job_that_sees_no_gpu_fails_once_and_names_its_log(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path, 2009)
+    checkout.edit("config.yaml", {"runtime": {"placeholder_gpus": False}})
+    checkout.edit(SITE, {"account": "lab", "slurm-l40": {"partition": "gpu"}})
+    command = ("snakemake", "--profile", "slurm-l40", "results/M_2009")
+    output = cluster.run(*command, cwd=checkout.folder, status=1)
+
+    (job,) = cluster.jobs(checkout.folder)
+    assert (job["State"], job["Partition"], job["Account"]) == ("FAILED", "gpu", "lab")
+    assert "gres/gpu:l40=4" in job["ReqTRES"]
+    assert allocations(cluster, job["JobID"]) == 1
+    log = re.search(r"logs/train/\S+\.log", output.partition("Error in rule train")[2])[0]
+    assert (checkout / log).read_text().count("given 4 GPUs") == 1
+
+
+@pytest.mark.full
+def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path, 2009)
+    checkout.edit("config.yaml", ONE_STEP_A_LIMIT[0])
+    checkout.edit(SITE, ONE_STEP_A_LIMIT[1])
+    cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
+    (job,) = cluster.jobs(checkout.folder)
+    assert allocations(cluster, job["JobID"]) == checkout.provenance(2009)["steps"] == 3
+    assert checkout.weights(2009) == unbroken.weights(2009)
+
+
+@pytest.mark.full
+def test_where_requeueing_is_forbidden_retries_finish_the_year(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path, 2009)
+    checkout.edit("config.yaml", ONE_STEP_A_LIMIT[0])
+    checkout.edit(SITE, ONE_STEP_A_LIMIT[1])
+    checkout.edit(SITE, {"slurm": {"sbatch_options": "--no-requeue"}})
+    cluster.run(*SNAKEMAKE, "results/M_2009", "--retries", "20", cwd=checkout.folder)
+    assert states(cluster, checkout) == ["FAILED", "FAILED", "COMPLETED"]
+    assert checkout.weights(2009) == unbroken.weights(2009)
+
+
+def preempted_in_training(cluster, checkout, site):
+    checkout.edit(SITE, {"slurm": site})
+    controller = cluster.start(*SNAKEMAKE, "results/M_2008", cwd=checkout.folder)
+    job, _ = freeze_in_training(cluster, checkout, 2008)
+    cluster.submit("--partition=urgent", "--gpus=a40:8", "--wrap=true")
+    return controller, job
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("partition", ["requeued", "cancelled", "cancelled-grace"])
+def test_a_preempted_year_resumes_under_the_one_command(cluster, unbroken, tmp_path, partition):
+    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
+    controller, job = preempted_in_training(cluster, checkout, {"partition": partition})
+    finish(controller)
+    assert [each["JobID"] for each in cluster.jobs(checkout.folder)] == [job]
+    assert "resumes at step" in checkout.training_log(2008)
+    assert checkout.weights(2008) == unbroken.weights(2008)
+
+
+@pytest.mark.full
+def test_a_preempted_job_that_cannot_be_requeued_stops_the_run(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
+    site = {"partition": "cancelled", "sbatch_options": "--no-requeue"}
+    controller, _ = preempted_in_training(cluster, checkout, site)
+    assert "run the same command to continue" in finish(controller, status=1)
+
+
+@pytest.mark.full
+def test_scancel_and_a_killed_controller_lose_nothing_and_make_no_twin(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
+
+    def start():
+        for log in checkout.folder.glob("logs/train/*.log"):
+            log.unlink()
+        return cluster.start(*SNAKEMAKE, "results/M_2008", cwd=checkout.folder)
+
+    controller = start()
+    cluster.run("scancel", freeze_in_training(cluster, checkout, 2008)[0])
+    finish(controller, status=1)
+
+    controller = start()
+    job, trainer = freeze_in_training(cluster, checkout, 2008)
+    assert "resumes at step" in checkout.training_log(2008)
+    kill(controller)
+
+    controller = start()
+    assert any(f"scancel {job}" in line for line in controller.stdout)
+    os.kill(trainer, signal.SIGCONT)
+    finish(controller)
+    assert states(cluster, checkout) == ["CANCELLED", "COMPLETED"]
+    assert checkout.weights(2008) == unbroken.weights(2008)
+
+
+@pytest.mark.full
+def test_the_controller_runs_as_a_job_and_outlives_its_wall_limit(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
+    checkout.edit(SITE, {"account": "lab"})
+    command = ("scripts/submit-controller", *SNAKEMAKE[1:], "results/M_2008")
+    controller = cluster.run(*command, cwd=checkout.folder).strip()
+    job, trainer = freeze_in_training(cluster, checkout, 2008)
+    cluster.run("scancel", "--batch", "--signal=USR1", controller)  # as at its wall limit
+    log = checkout / f"logs/controller-{controller}.log"
+    until(lambda: f"scancel {job}" in log.read_text(), "the controller's second allocation")
+    os.kill(trainer, signal.SIGCONT)
+
+    jobs = cluster.jobs(checkout.folder)
+    assert [(each["JobID"], each["State"], each["Account"]) for each in jobs] == [
+        (controller, "COMPLETED", "lab"),
+        (job, "COMPLETED", "lab"),
+    ], log.read_text()
+    assert checkout.weights(2008) == unbroken.weights(2008)
