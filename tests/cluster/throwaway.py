@@ -69,6 +69,7 @@ class Cluster:
             table = self.run("sacct", "-nXP", "-S", "now-1days", f"--format={','.join(fields)}")
             rows = [dict(zip(fields, line.split("|"), strict=True)) for line in table.splitlines()]
             rows = [row for row in rows if row["WorkDir"] == str(folder)]
+            rows.sort(key=lambda row: int(row["JobID"]))
             active = any(row["State"] in ("PENDING", "RUNNING", "REQUEUED") for row in rows)
             return not active and known <= {row["JobID"] for row in rows} and [rows]
 
