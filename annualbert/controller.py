@@ -66,7 +66,7 @@ class Controller:
         self._kept_text = kept_state(sources, store.text, settings)
 
     def _basis(self) -> dict[str, str]:
-        """A change here reruns a stage, which then compares content and redoes only what differs."""
+        """A change here reruns a stage, which then redoes only the years that differ."""
         run = self.run
         settings = run.config.model_dump(mode="json")
         training, software = settings["training"], run.software

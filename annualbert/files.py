@@ -17,7 +17,7 @@ UNFINISHED = ".unfinished-"
 
 @contextmanager
 def atomically(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or folder at; it becomes `target` only if the block ends well."""
+    """Yield a path to write a file or folder at; it becomes `target` if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f"{UNFINISHED}{uuid.uuid4().hex[:8]}-{target.name}")
     try:

@@ -15,6 +15,10 @@ def size(count: float) -> str:
     return f"{count:.3g} TB"
 
 
+def _hours(hours: float) -> str:
+    return f"{hours:,.2f}" if hours >= 0.005 else "<0.01"
+
+
 def describe(plan: Plan, wanted: list[str]) -> str:
     rows = [_row(step, plan) for step in plan.steps]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -29,7 +33,7 @@ def describe(plan: Plan, wanted: list[str]) -> str:
     if training:
         largest = max(map(model_bytes, training))
         lines += [
-            f"In all {sum(map(plan.rate.hours, training)):,.2f} {plan.rate.unit} and "
+            f"In all {_hours(sum(map(plan.rate.hours, training)))} {plan.rate.unit} and "
             f"{size(sum(map(model_bytes, training)))}, plus {size(CHECKPOINT_ROOM * largest)} of "
             "checkpoints while a model trains.",
             str(plan.rate),
@@ -51,6 +55,6 @@ def _row(step: Step, plan: Plan) -> list[str]:
         step.status,
         f"{name}: {step.cause.text}" if step.cause.text else name,
         f"{job.tokens:,} tokens",
-        f"{plan.rate.hours(job):,.2f} {plan.rate.unit}" if training else "",
+        f"{_hours(plan.rate.hours(job))} {plan.rate.unit}" if training else "",
         size(model_bytes(job)) if training else "",
     ]

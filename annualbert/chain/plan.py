@@ -70,8 +70,8 @@ class Plan:
             return None
         through = max(step.job.data["cutoff"] for step in replacing)
         return (
-            f"This would replace {len(replacing)} trained model{'s' * (len(replacing) > 1)}, {why}. "
-            "Nothing has been withdrawn.\n"
+            f"This would replace {len(replacing)} trained model{'s' * (len(replacing) > 1)}, "
+            f"{why}. Nothing has been withdrawn.\n"
             f"  To go ahead, add to your command:  --config approve={self.code}\n"
             f"  To keep those years as they are, set `frozen_through: {through}` in the config,\n"
             "  and undo any change to the model, training or vocabulary settings."

@@ -79,7 +79,7 @@ class SortedRecords:
         return (Record(*marshal.loads(record)) for (record,) in rows)
 
     def attach_texts(self, texts: Iterable[tuple[Any, ...]]) -> None:
-        """Replace the full texts that `texts_of` looks up; each is a tuple that starts with an id."""
+        """Replace the full texts that `texts_of` looks up; each tuple starts with an id."""
         self._db.execute("DELETE FROM texts")
         rows = ((text[0], marshal.dumps(tuple(text))) for text in texts)
         self._db.executemany("INSERT INTO texts VALUES (?,?)", rows)

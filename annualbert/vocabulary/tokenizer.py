@@ -28,13 +28,14 @@ _INSIDE_A_WORD = "|".join(
 # spaCy's English rules, as far as one expression over lower-case text can follow them.
 WORD_PATTERN = "|".join(
     [
+        r"(?!cannot )[a-z]++(?= )",  # most words, without trying the rest
         r"https?://[^\s<>]*[^\s<>.,;:)\]}]",
-        rf"(?:e\.g\.|i\.e\.|vs\.|{_LETTER}(?:\.{_LETTER})*\.(?=\s+{_LETTER})(?<!\s[a-z]\.))",
+        rf"(?:e\.g\.|i\.e\.|u\.s\.|vs\.|and/or){_END}",
         rf"can(?=not{_END})",
         _CLITIC,
         rf"{_LETTER}+(?=n{_APOSTROPHE}t{_END})",
         rf"\d+(?:\.\d+)?(?=(?:{_UNITS}){_END})",
-        rf"(?:(?<![^\s(])[-+~](?=\d))?{_WORD}(?:{_WORD}|{_INSIDE_A_WORD})*(?:\++{_END})?",
+        rf"(?:(?<![^\s(])[-+~](?=\d))?{_WORD}+(?:(?:{_INSIDE_A_WORD}){_WORD}+)*(?:\++{_END})?",
         rf"\.\.+|--+|{_APOSTROPHE}{{2}}",
         r"\S",
     ]

@@ -21,14 +21,14 @@ def plain_errors():
     try:
         yield
     except UserError as error:
-        raise WorkflowError(str(error)) from None
+        sys.exit(f"Error: {error}")  # any exception would be shown with a traceback
 
 
 # A cluster job parses this file again, and must see the run as it was submitted.
 with plain_errors():
     if workflow.is_main_process:
         settings = parse_config(config, [Path(file) for file in workflow.configfiles])
-        controller = Controller(settings, dry_run=workflow.dryrun)
+        controller = Controller(settings, dry_run=workflow.output_settings.dryrun)
         RUN = controller.run
     else:
         controller, RUN = None, Run.load()
