@@ -31,7 +31,11 @@ def settle(run: Run) -> None:
     store, prepared, record = run.store, Prepared.load(), SeriesRecord.load(run.store)
     jobs = _jobs(run, prepared, record)
     ours = {f"{job.name}_{short(job.fingerprint)}" for job in jobs if job.name in run.wanted}
-    slurm.wait_for([job for job in slurm.earlier_jobs(Path.cwd()) if job.wildcards in ours])
+    earlier = slurm.earlier_jobs(Path.cwd())
+    for other in earlier:
+        if other.rule == "train" and other.wildcards not in ours:
+            show(f"Job {other} trains a model this run does not need: scancel {other.id} ends it.")
+    slurm.wait_for([job for job in earlier if job.wildcards in ours])
 
     plan = _show_plan(run, jobs, prepared, record, run.wanted)
     _raise_refusals(plan, [*run.wanted, *(step.job.name for step in plan.replacements)])

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
@@ -31,6 +31,8 @@ class Job:
     id: str
     rule: str
     wildcards: str  # their values joined by "_", as the executor writes them
+    state: str = field(default="", compare=False)
+    reason: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.id} ({' '.join(filter(None, [self.rule, self.wildcards]))})"
@@ -73,6 +75,16 @@ def put_back(job: str) -> None:
     _ask("scontrol", "requeue", job)
 
 
+def shorten_to_partition_limit(job: str) -> str:
+    """Lower a pending job's wall limit to the most that its partition allows, and return that."""
+    partitions = ",".join(name for (name,) in _squeue(["%P"], f"--jobs={job}"))
+    limits = _ask("sinfo", "--noheader", "--format=%l", f"--partition={partitions}").split()
+    if not limits:
+        raise Refused(f"sinfo does not show the partition {partitions}.")
+    _ask("scontrol", "update", f"JobId={job}", f"TimeLimit={limits[0]}")
+    return limits[0]
+
+
 def requeue() -> NoReturn:
     """Put this job back in the queue, and wait for Slurm to end it."""
     job = job_id()
@@ -112,10 +124,10 @@ def earlier_jobs(workdir: Path) -> list[Job]:
 def jobs_from(workdir: Path, *filters: str) -> list[Job]:
     """This user's jobs that the executor submitted from `workdir`; by default the unfinished."""
     here = os.path.realpath(workdir)
-    rows = _squeue(["%i", "%k", "%Z"], f"--user={os.getuid()}", *filters)
+    rows = _squeue(["%Z", "%i", "%k", "%T", "%r"], f"--user={os.getuid()}", *filters)
     jobs = [
-        _job(number, comment)
-        for number, comment, folder in rows
+        _job(number, *about)
+        for folder, number, *about in rows
         if os.path.realpath(folder) == here and number != os.environ.get("SLURM_JOB_ID")
     ]
     return sorted(filter(None, jobs), key=lambda job: (len(job.id), job.id))
@@ -140,12 +152,12 @@ def wait_for(jobs: list[Job]) -> None:
         pause = min(pause * 1.2, LONGEST_POLL_SECONDS)
 
 
-def _job(number: str, comment: str) -> Job | None:
+def _job(number: str, comment: str, state: str = "", reason: str = "") -> Job | None:
     """The executor marks its jobs with the comment rule_NAME[_wildcards_VALUES]."""
     if not comment.startswith("rule_"):
         return None
     rule, _, wildcards = comment.removeprefix("rule_").partition("_wildcards_")
-    return Job(number, rule, wildcards)
+    return Job(number, rule, wildcards, state, reason)
 
 
 def _squeue(fields: list[str], *filters: str) -> list[list[str]]:
@@ -157,7 +169,7 @@ def _squeue(fields: list[str], *filters: str) -> list[list[str]]:
 def _ask(*command: str) -> str:
     """Run a Slurm command, again if it fails: a busy slurmctld drops requests."""
     # A user's SQUEUE_PARTITION or SQUEUE_STATES would hide jobs.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("SQUEUE_")}
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SINFO_"))}
     environment["SLURM_TIME_FORMAT"] = "%s"
     for pause in (*RETRY_SECONDS, 0):
         try:

@@ -15,8 +15,8 @@ from tests.cluster.throwaway import PATIENCE_SECONDS, cluster, finish, kill, unt
 # ruff: noqa: F811
 SNAKEMAKE = ("snakemake", "--profile", "slurm")
 SITE = "profiles/site.yaml"
-# Start-up alone passes this deadline, so each allocation makes one step and saves.
-ONE_STEP_A_LIMIT = {"runtime": {"save_margin_seconds": 300}}, {"slurm": {"wall_minutes": 5}}
+# A margin longer than the wall limit: each allocation makes one step and saves.
+ONE_STEP_A_LIMIT = {"runtime": {"save_margin_seconds": 300}}
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +87,8 @@ def test_an_l40_job_that_sees_no_gpu_fails_once_and_names_its_log(cluster, unbro
 
 def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroken, tmp_path):
     checkout = unbroken.copy_without(tmp_path, 2009)
-    checkout.edit("config.yaml", ONE_STEP_A_LIMIT[0])
-    checkout.edit(SITE, ONE_STEP_A_LIMIT[1])
+    checkout.edit("config.yaml", ONE_STEP_A_LIMIT)
+    checkout.edit(SITE, {"slurm": {"partition": "short"}})  # less than the profile asks for
     cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
     (job,) = cluster.jobs(checkout.folder)
     assert allocations(cluster, job["JobID"]) == checkout.provenance(2009)["steps"] == 3
@@ -98,9 +98,8 @@ def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroke
 @pytest.mark.full
 def test_where_requeueing_is_forbidden_retries_finish_the_year(cluster, unbroken, tmp_path):
     checkout = unbroken.copy_without(tmp_path, 2009)
-    checkout.edit("config.yaml", ONE_STEP_A_LIMIT[0])
-    checkout.edit(SITE, ONE_STEP_A_LIMIT[1])
-    checkout.edit(SITE, {"slurm": {"sbatch_options": "--no-requeue"}})
+    checkout.edit("config.yaml", ONE_STEP_A_LIMIT)
+    checkout.edit(SITE, {"slurm": {"wall_minutes": 4, "sbatch_options": "--no-requeue"}})
     cluster.run(*SNAKEMAKE, "results/M_2009", "--retries", "20", cwd=checkout.folder)
     assert states(cluster, checkout) == ["FAILED", "FAILED", "COMPLETED"]
     assert checkout.weights(2009) == unbroken.weights(2009)

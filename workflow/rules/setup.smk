@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from snakemake.settings.types import DeploymentMethod
 
 from annualbert import layout
-from annualbert.cluster import preemption
+from annualbert.cluster import watcher
 from annualbert.config.loading import parse_config
 from annualbert.controller import Controller
 from annualbert.errors import UserError
@@ -71,4 +71,4 @@ onstart:
                 job.wildcards.name for job in workflow.dag.jobs if job.rule.name == "publish"
             )
             if workflow.non_local_exec and shutil.which("sbatch"):
-                preemption.watch(Path.cwd())
+                watcher.watch(Path.cwd())
