@@ -20,8 +20,8 @@ class _Loader(yaml.SafeLoader):
     """Leaves numbers as written: YAML reads 24:00:00 as 86400, and the account 0123 as 83."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_str)
-_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: node.value)
+_Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
 
 
 class _Settings(BaseModel):

@@ -1,5 +1,6 @@
 """What the workflow asks of Slurm beyond submitting: deadlines, requeueing, and earlier jobs."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -75,14 +76,15 @@ def put_back(job: str) -> None:
     _ask("scontrol", "requeue", job)
 
 
-def shorten_to_partition_limit(job: str) -> str:
-    """Lower a pending job's wall limit to the most that its partition allows, and return that."""
-    partitions = ",".join(name for (name,) in _squeue(["%P"], f"--jobs={job}"))
-    limits = _ask("sinfo", "--noheader", "--format=%l", f"--partition={partitions}").split()
-    if not limits:
-        raise Refused(f"sinfo does not show the partition {partitions}.")
-    _ask("scontrol", "update", f"JobId={job}", f"TimeLimit={limits[0]}")
-    return limits[0]
+def shorten_to_partition_limit(job: str) -> str | None:
+    """If a pending job asks for more time than its partitions allow, lower it and return that."""
+    for partitions, asked in _squeue(["%P", "%l"], f"--jobs={job}"):
+        limits = _ask("sinfo", "--noheader", "--format=%l", f"--partition={partitions}").split()
+        limit = max(limits, key=_seconds, default=asked)
+        if _seconds(limit) < _seconds(asked):
+            _ask("scontrol", "update", f"JobId={job}", f"TimeLimit={limit}")
+            return limit
+    return None
 
 
 def requeue() -> NoReturn:
@@ -158,6 +160,14 @@ def _job(number: str, comment: str, state: str = "", reason: str = "") -> Job | 
         return None
     rule, _, wildcards = comment.removeprefix("rule_").partition("_wildcards_")
     return Job(number, rule, wildcards, state, reason)
+
+
+def _seconds(duration: str) -> float:
+    """Slurm writes [[days-]hours:]minutes:seconds, or a word where there is no limit."""
+    parts = duration.replace("-", ":").split(":")[::-1]
+    if not all(part.isdigit() for part in parts):
+        return math.inf
+    return sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
 
 
 def _squeue(fields: list[str], *filters: str) -> list[list[str]]:

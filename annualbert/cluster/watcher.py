@@ -11,6 +11,7 @@ from annualbert.cluster import slurm
 from annualbert.errors import UserError
 
 POLL_SECONDS = 20
+OVER_A_PARTITION_LIMIT = ("PartitionConfig", "PartitionNodeLimit", "PartitionTimeLimit")
 
 
 def watch(workdir: Path) -> None:
@@ -49,13 +50,12 @@ def _requeue(job: slurm.Job) -> None:
 
 def _never_starts(job: slurm.Job) -> bool:
     """Slurm accepts a job that is over a limit, and leaves it pending."""
-    return job.reason.startswith("Partition") or "PerJob" in job.reason
+    return job.reason in OVER_A_PARTITION_LIMIT or "PerJob" in job.reason
 
 
 def _help_to_start(job: slurm.Job) -> None:
-    if job.rule == "train" and job.reason == "PartitionTimeLimit":
-        with suppress(slurm.Refused):
-            limit = slurm.shorten_to_partition_limit(job.id)
+    with suppress(slurm.Refused):
+        if job.rule == "train" and (limit := slurm.shorten_to_partition_limit(job.id)):
             slurm.say(
                 f"Job {job} now asks for its partition's limit of {limit}, and will queue again as "
                 "often as it needs. Set `wall_minutes` in profiles/site.yaml to start sooner."

@@ -6,7 +6,7 @@ import pytest
 
 from annualbert.cluster import slurm
 from annualbert.errors import UserError
-from tests.cluster.throwaway import finish, until
+from tests.cluster.throwaway import finish, kill, until
 
 PRELUDE = "from pathlib import Path; from annualbert.cluster.slurm import *; "
 
@@ -60,6 +60,32 @@ def test_where_requeueing_is_forbidden_the_message_gives_the_cure(cluster, folde
     job = cluster.submit("--no-requeue", "--comment=rule_train", f"--wrap={command}", cwd=folder)
     until(lambda: cluster.state(job) == "FAILED", "the job")
     assert "--retries" in (folder / "said").read_text()
+
+
+def test_a_job_that_can_never_start_is_named_with_the_reason(cluster, folder):
+    options = ("--partition=short", "--time=600", "--comment=rule_tokens", "--wrap=true")
+    job = cluster.submit(*options, cwd=folder)
+    code = "from annualbert.cluster import watcher as w; w.POLL_SECONDS = 0.2; w.watch(Path.cwd())"
+    controller = cluster.start(*python(f"{code}; time.sleep(120)"), cwd=folder)
+    said = controller.stdout.readline()
+    kill(controller)
+    assert f"Job {job} (tokens) cannot start" in said and "Slurm says Partition" in said
+
+
+def test_a_cpu_job_given_notice_of_preemption_queues_again(cluster, folder):
+    (folder / "step.py").write_text(
+        "import pathlib, time\n"
+        "from annualbert.cluster.preemption import requeued_on_notice\n"
+        "with requeued_on_notice():\n"
+        "    pathlib.Path('started').touch()\n"
+        "    time.sleep(600)\n"
+    )
+    options = ("--partition=requeued-grace", "--comment=rule_tokens")
+    job = cluster.submit(*options, f"--wrap=srun {sys.executable} step.py", cwd=folder)
+    until((folder / "started").exists, "the job")
+    cluster.submit("--partition=urgent", "--cpus-per-task=128", "--wrap=true")
+    until(lambda: cluster.state(job) not in ("RUNNING", "COMPLETING"), "the preemption")
+    assert cluster.state(job) == "PENDING"
 
 
 @pytest.fixture

@@ -133,13 +133,19 @@ def test_a_preempted_job_that_cannot_be_requeued_stops_the_run(cluster, unbroken
 
 
 @pytest.mark.full
-def test_scancel_and_a_killed_controller_lose_nothing_and_make_no_twin(cluster, unbroken, tmp_path):
+def test_ctrl_c_scancel_and_a_killed_controller_lose_nothing(cluster, unbroken, tmp_path):
     checkout = unbroken.copy_without(tmp_path, 2008, 2009)
 
     def start():
         for log in checkout.folder.glob("logs/train/*.log"):
             log.unlink()
         return cluster.start(*SNAKEMAKE, "results/M_2008", cwd=checkout.folder)
+
+    controller = start()
+    freeze_in_training(cluster, checkout, 2008)
+    os.killpg(controller.pid, signal.SIGINT)
+    controller.communicate()
+    assert states(cluster, checkout) == ["CANCELLED"]
 
     controller = start()
     cluster.run("scancel", freeze_in_training(cluster, checkout, 2008)[0])
@@ -154,7 +160,7 @@ def test_scancel_and_a_killed_controller_lose_nothing_and_make_no_twin(cluster, 
     assert any(f"scancel {job}" in line for line in controller.stdout)
     os.kill(trainer, signal.SIGCONT)
     finish(controller)
-    assert states(cluster, checkout) == ["CANCELLED", "COMPLETED"]
+    assert states(cluster, checkout) == ["CANCELLED", "CANCELLED", "COMPLETED"], "no twin"
     assert checkout.weights(2008) == unbroken.weights(2008)
 
 
