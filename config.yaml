@@ -67,7 +67,7 @@ training:
   weight_decay: 0.01 # of AdamW, on matrices only
   mask_rate: 0.15 # share of the words to predict
   frequency_bias: true # start the output bias at the words' log frequencies
-  positions: random # or local: start attention on neighbouring words, for small models
+  init: roberta # or local: start attention on neighbouring words, for small models
   min_tokens: 100000 # refuse a year with fewer
   tokens_per_year: null # give every year this many tokens, from a random sample of its papers
 

@@ -139,7 +139,7 @@ class Training(Section):
     weight_decay: Annotated[float, Field(ge=0)] = 0.01
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     frequency_bias: bool = True
-    positions: Literal["random", "local"] = "random"
+    init: Literal["roberta", "local"] = "roberta"
     min_tokens: Count = 100_000
     tokens_per_year: Count | None = None
 

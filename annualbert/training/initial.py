@@ -25,7 +25,7 @@ def from_scratch(model: MaskedLM, recipe: Recipe, counts: np.ndarray) -> None:
     if recipe.frequency_bias:
         smoothed = _target_counts(counts)
         model.word_bias.copy_((smoothed / smoothed.sum()).log())
-    if recipe.positions == "local":
+    if recipe.init == "local":
         _attend_to_neighbours(model, recipe)
 
 
@@ -54,7 +54,10 @@ def _attend_to_neighbours(model: MaskedLM, recipe: Recipe) -> None:
 
     From random positions a small model spends most of a short run finding word order. Here the
     first dimensions carry waves, which a query turns by its offset so that it meets that key.
+    Embeddings and values are scaled to the width, or the first updates would drown the waves.
     """
+    spread = recipe.hidden**-0.5
+    model.words.weight.normal_(std=spread)
     waves = min(recipe.hidden // recipe.heads, recipe.hidden // 4) // 2
     width = 2 * waves
     # Spread by the golden ratio, so that the waves do not line up again further along the row.
@@ -62,11 +65,13 @@ def _attend_to_neighbours(model: MaskedLM, recipe: Recipe) -> None:
     angles = torch.arange(recipe.max_length)[:, None] * frequencies
     model.positions.weight.zero_()
     model.positions.weight[FIRST_POSITION:, :width] = (
-        2 * SPREAD * torch.cat([angles.cos(), angles.sin()], dim=1)
+        3 * spread * torch.cat([angles.cos(), angles.sin()], dim=1)
     )
     model.words.weight[:, :width] = model.segment.weight[:, :width] = 0
     for layer in model.layers:
         assert isinstance(layer, Layer)
+        layer.value.weight.normal_(std=spread)
+        layer.attended.weight.normal_(std=spread)
         for head in range(recipe.heads):
             turn = frequencies * (head // 2 + 1) * (1 if head % 2 else -1)
             cos, sin = turn.cos().diag(), turn.sin().diag()

@@ -29,7 +29,7 @@ class Recipe(BaseModel):
     weight_decay: float
     mask_rate: float
     frequency_bias: bool
-    positions: Literal["random", "local"]
+    init: Literal["roberta", "local"]
     seed: int
     version: int = RECIPE_VERSION
 

@@ -12,5 +12,5 @@ training:
   later: {learning_rate: 3.0e-3}
   one_time: {learning_rate: 3.0e-3}
   batch_size: 8
-  positions: local
+  init: local
   min_tokens: 1000

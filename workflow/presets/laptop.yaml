@@ -7,10 +7,10 @@ vocab:
   max_new_words: 2500
 model: {layers: 2, heads: 4, hidden: 128, max_length: 128, dropout: 0.0}
 training:
-  base: {learning_rate: 2.0e-3}
-  later: {learning_rate: 1.5e-3}
-  one_time: {learning_rate: 2.0e-3}
+  base: {learning_rate: 3.0e-3}
+  later: {learning_rate: 2.0e-3}
+  one_time: {learning_rate: 3.0e-3}
   batch_size: 16
-  positions: local
+  init: local
 runtime:
   checkpoint_minutes: 2
