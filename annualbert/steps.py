@@ -55,6 +55,8 @@ def _cpu_stage(run: Run, arguments: argparse.Namespace) -> None:
             resolve_name(CPU_STAGES[arguments.step])(run, arguments.cores)
         finally:
             remove(layout.SCRATCH)
+    if arguments.step == "corpus":
+        resolve_name("annualbert.chain.stage:mark_changed_papers")(run)
 
 
 def _small_step(run: Run, arguments: argparse.Namespace) -> None:

@@ -106,6 +106,7 @@ def _describe(config: Config, prepared: Prepared, after: int, cutoff: int) -> di
         "with_revision_date": sum(count for _, count in revised),
         "revised_later": sum(count for year, count in revised if year > cutoff),
         "corpus": {str(year): summary["entry"] for year, summary in own.items()},
+        "trained_text": {str(year): summary["trained_text"] for year, summary in own.items()},
         # Two views of the inputs before our code touched them, to tell an edit from an upgrade.
         "records": digest([summary["source"] for summary in counted.values()]),
         "raw_files": digest([prepared.dump, [each["kept_text"] for each in counted.values()]]),

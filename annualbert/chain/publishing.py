@@ -97,7 +97,7 @@ def mark_outdated(name: str, why: str | None) -> None:
         marker.unlink(missing_ok=True)
     elif marker.parent.is_dir():
         marker.write_text(
-            f"This model does not match the inputs and settings last planned: {why}.\n"
+            f"This model does not match the latest inputs and settings: {why}.\n"
             "`snakemake plan` shows what would replace it.\n",
             encoding="utf-8",
         )

@@ -11,10 +11,26 @@ from annualbert.cluster import slurm
 from annualbert.errors import UserError
 from annualbert.files import file_digest, remove
 from annualbert.logs import show
-from annualbert.run import Run
+from annualbert.run import Run, read_manifest
 from annualbert.series_record import Pin, SeriesRecord
 from annualbert.store import short, sweep
 from annualbert.training.job import Job
+
+
+def mark_changed_papers(run: Run) -> None:
+    """After the corpus stage, since `snakemake corpus` stops short of a plan."""
+    now = {year: each["trained_text"] for year, each in read_manifest("corpus")["years"].items()}
+    for name in layout.published_names():
+        if not (provenance := publishing.whole_model(layout.model(name))):
+            continue
+        job = run.store.job(name, provenance["fingerprint"])
+        data = Job.load(job).data if job.exists() else provenance["job"]["data"]
+        for year, text in data["trained_text"].items():
+            if now.get(year) != text:
+                publishing.mark_outdated(name, f"the papers of {year} changed")
+        parent = provenance["job"]["parent_name"]
+        if parent and (layout.model(parent) / layout.OUTDATED).exists():
+            publishing.mark_outdated(name, "its parent is outdated")
 
 
 def preview(run: Run) -> None:

@@ -64,7 +64,7 @@ class YearWriter:
         self._papers: list[Paper] = []
         self._lines: list[tuple[Any, ...]] = []
         self._characters = self._row_groups = 0
-        self._text = hashlib.sha256()
+        self._text, self._trained_text = hashlib.sha256(), hashlib.sha256()
         self._totals: Counter[str] = Counter()
         self._tallies: dict[str, Counter[str]] = {
             name: Counter() for name in ("routes", "dropped", "fell_back", "fields", "revised")
@@ -78,6 +78,7 @@ class YearWriter:
             text = content_hash(paper.id, paper.abstract, *paper.sentences)
             self._text.update(text + bytes([paper.heldout]))
             trained_text = None if paper.heldout else text
+            self._trained_text.update(trained_text or b"")
             self._count(paper, outcome.reason)
             self._papers.append(paper)
             self._characters += len(paper.abstract) + sum(map(len, paper.sentences))
@@ -122,8 +123,8 @@ class YearWriter:
         self._ledger.close()
         totals = {key: self._totals[key] for key in ("papers", "heldout", "sentences", "full_text")}
         tallies = {name: dict(sorted(tally.items())) for name, tally in self._tallies.items()}
-        summary = {"format": FORMAT, "text": self._text.hexdigest(), **about, **totals, **tallies}
-        write_json(self._folder / SUMMARY, summary)
+        hashes = {"text": self._text.hexdigest(), "trained_text": self._trained_text.hexdigest()}
+        write_json(self._folder / SUMMARY, {"format": FORMAT, **hashes, **about, **totals, **tallies})
 
 
 def _table(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:

@@ -1,0 +1,3 @@
+from annualbert.cli import main
+
+main()
