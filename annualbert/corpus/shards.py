@@ -124,7 +124,9 @@ class YearWriter:
         totals = {key: self._totals[key] for key in ("papers", "heldout", "sentences", "full_text")}
         tallies = {name: dict(sorted(tally.items())) for name, tally in self._tallies.items()}
         hashes = {"text": self._text.hexdigest(), "trained_text": self._trained_text.hexdigest()}
-        write_json(self._folder / SUMMARY, {"format": FORMAT, **hashes, **about, **totals, **tallies})
+        write_json(
+            self._folder / SUMMARY, {"format": FORMAT, **hashes, **about, **totals, **tallies}
+        )
 
 
 def _table(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:

@@ -1,0 +1,71 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annualbert.store import Store
+from annualbert.training.batches import Blocks, Schedule, heldout_batch, mask
+from annualbert.training.job import Recipe
+from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, SEP
+from tests.training.toy import RECIPE, token_file
+
+
+def blocks_of(folder, lengths, max_length):
+    ids = np.split(FIRST_WORD + np.arange(sum(lengths)), np.cumsum(lengths)[:-1])
+    files = [token_file(Store(folder), f"{n}.bin", part) for n, part in enumerate(ids)]
+    return Blocks(folder, files, max_length)
+
+
+@given(st.lists(st.integers(0, 40), min_size=1, max_size=5).filter(sum), st.integers(8, 20))
+def test_every_token_is_in_a_full_block_across_files(tmp_path_factory, lengths, max_length):
+    blocks = blocks_of(tmp_path_factory.mktemp("blocks"), lengths, max_length)
+    rows = blocks.rows(np.arange(len(blocks)))
+    assert rows.shape[1] == min(max_length, sum(lengths) + 2)
+    assert (rows[:, 0] == CLS).all() and (rows[:, -1] == SEP).all()
+    assert (np.diff(rows[:, 1:-1]) == 1).all()
+    assert set(rows[:, 1:-1].flat) == set(range(FIRST_WORD, FIRST_WORD + sum(lengths)))
+
+
+def test_masking_is_fifteen_percent_and_eighty_ten_ten():
+    rows = np.random.default_rng(0).integers(FIRST_WORD, 50_000, (1000, 500))
+    batch = mask(rows, 0.15, 50_000, np.random.default_rng(1))
+    shown, true = batch.inputs[batch.chosen], rows[batch.chosen]
+    assert batch.chosen.mean() == pytest.approx(0.15, abs=0.002)
+    assert (shown == MASK).mean() == pytest.approx(0.8, abs=0.005)
+    assert (shown == true).mean() == pytest.approx(0.1, abs=0.005)
+    assert (shown[shown != MASK] >= FIRST_WORD).all()
+    assert (batch.inputs[~batch.chosen] == rows[~batch.chosen]).all()
+
+
+def test_control_tokens_markers_and_unknown_words_are_never_masked():
+    rows = np.tile(np.arange(FIRST_WORD + 1), (200, 1))
+    batch = mask(rows, 0.9, 100, np.random.default_rng(0))
+    assert set(rows[batch.chosen]) == {FIRST_WORD}
+
+
+def test_each_epoch_sees_every_block_once_with_new_order_and_masks(tmp_path):
+    schedule = Schedule(blocks_of(tmp_path, [13 * 16], 18), Recipe(**RECIPE), 500, salt=1)
+    batches = list(schedule.from_step(0))
+    assert [len(batch.inputs) for batch in batches] == [6, 6, 1, 6, 6, 1]
+    first, second = (
+        {row[1]: tuple(chosen) for b in epoch for row, chosen in zip(*b[::2], strict=True)}
+        for epoch in (batches[:3], batches[3:])
+    )
+    assert Counter(first.keys()) == Counter(second.keys()) and len(first) == 13
+    assert list(first) != list(second)
+    assert first != second
+
+
+@pytest.mark.parametrize("step", range(6))
+def test_resuming_changes_no_batch(tmp_path, step):
+    schedule = Schedule(blocks_of(tmp_path, [13 * 16], 18), Recipe(**RECIPE), 500, salt=1)
+    unbroken = list(schedule.from_step(0))[step:]
+    for expected, resumed in zip(unbroken, schedule.from_step(step), strict=True):
+        assert all(map(np.array_equal, expected, resumed))
+
+
+def test_heldout_positions_all_show_the_mask(tmp_path):
+    batch = heldout_batch(blocks_of(tmp_path, [5000], 18))
+    assert batch.chosen.any() and np.array_equal(batch.inputs == MASK, batch.chosen)

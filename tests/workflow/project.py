@@ -1,0 +1,158 @@
+"""A tiny project that tests edit and run through the real `snakemake` command."""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from snakemake.utils import update_config
+
+from annualbert.corpus.cleaning import is_heldout
+
+CHECKOUT = Path(__file__).parents[2]
+HELDOUT = 0.1
+TINY = {
+    "inputs": {"metadata": "dump.json"},
+    "corpus": {"generated": True, "heldout": HELDOUT},
+    "vocab": {"min_count": 2},
+    "model": {"layers": 1, "heads": 2, "hidden": 16, "max_length": 32},
+    "training": {"batch_size": 8, "min_tokens": 100, "later": {"learning_rate": 5e-4}},
+}
+WORDS = ["field", "graph", "star", "model", "bound", "wave", "proof", "spin", "network", "phase"]
+
+
+def papers_of(year, count=24):
+    rng = random.Random(year)
+    words = [*WORDS, f"topic{year}"]
+    return [
+        {
+            "id": f"{year % 100:02}{number % 12 + 1:02}.{number + 1:0{5 if year > 2014 else 4}}",
+            "title": "On the " + " ".join(rng.choices(words, k=3)),
+            "abstract": "  We study the " + " ".join(rng.choices(words, k=14)) + "\nin detail.\n",
+            "categories": rng.choice(["hep-th", "math.CO", "cs.LG stat.ML"]),
+            "doi": None,
+        }
+        for number in range(count)
+    ]
+
+
+def names(first, last):
+    return [str(year) for year in range(first, last + 1)]
+
+
+@dataclass
+class Outcome:
+    status: int
+    text: str
+
+    def submitted(self, rule):
+        """The wildcards of every job that Snakemake started, whether or not it did any work."""
+        return re.findall(rf"^(?:local)?rule {rule}:\n((?:    .*\n)*)", self.text, re.MULTILINE)
+
+    @property
+    def trained(self):
+        return [re.search(r"name=(\w+)", job)[1] for job in self.submitted("train")]
+
+    @property
+    def did_nothing(self):
+        return "Nothing to be done" in self.text and "rule " not in self.text
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+
+    @classmethod
+    def create(cls, folder, last, **settings):
+        """It has its own copy of the code, which a test may edit."""
+        for name in ("annualbert", "workflow", "profiles", "envs"):
+            shutil.copytree(CHECKOUT / name, folder / name)
+        for name in ("Snakefile", "config.yaml", "slurm", "slurm-l40"):
+            shutil.copy(CHECKOUT / name, folder / name, follow_symlinks=False)
+        project = cls(folder)
+        project.configure(**TINY, years={"last": last})
+        project.configure(**settings)
+        project.write([paper for year in range(2008, last + 1) for paper in papers_of(year)])
+        return project
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def copy(self, folder):
+        """As `cp -r` does: every file gets a new time."""
+        shutil.copytree(self.folder, folder, symlinks=True, copy_function=shutil.copy)
+        return Project(folder)
+
+    def configure(self, **changes):
+        settings = yaml.safe_load((self / "config.yaml").read_text())
+        update_config(settings, changes)
+        (self / "config.yaml").write_text(yaml.safe_dump(settings))
+
+    def papers(self):
+        return [json.loads(line) for line in (self / "dump.json").read_text().splitlines()]
+
+    def write(self, papers):
+        (self / "dump.json").write_text("".join(json.dumps(paper) + "\n" for paper in papers))
+
+    def change(self, year, count=1, heldout=False, **fields):
+        """Set fields of some papers of a year; by default, swap two words of the abstract."""
+        papers = self.papers()
+        chosen = [
+            paper
+            for paper in sorted(papers, key=lambda paper: paper["id"])
+            if paper["id"].startswith(f"{year % 100:02}")
+            and is_heldout(paper["id"], HELDOUT) == heldout
+        ]
+        assert len(chosen) >= count
+        for paper in chosen[:count]:
+            swap = {"We study the": "We the study", "We the study": "We study the"}
+            swapped = re.sub("|".join(swap), lambda old, swap=swap: swap[old[0]], paper["abstract"])
+            paper.update(fields or {"abstract": swapped})
+        self.write(papers)
+
+    def edit_code(self, file, old, new):
+        path = self / "annualbert" / file
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def start(self, *arguments, module="snakemake"):
+        return subprocess.Popen(
+            [sys.executable, "-m", module, *arguments],
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(self.folder), "CUDA_VISIBLE_DEVICES": ""},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *arguments, fails=False):
+        return finished(self.start("--cores", "1", *arguments), fails)
+
+    def command(self, *arguments, fails=False):
+        return finished(self.start(*arguments, module="annualbert"), fails)
+
+    def published(self):
+        return sorted(path.name[2:] for path in self.folder.glob("results/M_*"))
+
+    def outdated(self):
+        return sorted(path.parent.name[2:] for path in self.folder.glob("results/M_*/OUTDATED.txt"))
+
+    def provenance(self, name):
+        return json.loads((self / f"results/M_{name}/provenance.json").read_text())
+
+    def weights(self):
+        files = {name: self / f"results/M_{name}/model.safetensors" for name in self.published()}
+        return {name: file.read_bytes() for name, file in files.items()}
+
+
+def finished(process, fails=False):
+    text = process.communicate(timeout=900)[0]
+    assert bool(process.returncode) == fails, text
+    return Outcome(process.returncode, text)

@@ -1,0 +1,128 @@
+"""`make demo`, and what a user does with its models and report."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from annualbert.demo import planted
+from tests.workflow.project import CHECKOUT, names
+
+WITHOUT_THIS_PROJECT = """
+import json, sys
+sys.modules["annualbert"] = None  # importing it now fails
+from transformers import AutoModelForMaskedLM, AutoTokenizer, pipeline
+
+context, term, *folders = sys.argv[1:]
+answers = {}
+for folder in folders:
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model, report = AutoModelForMaskedLM.from_pretrained(folder, output_loading_info=True)
+    assert not any(report.values()) and type(model).__name__ == "RobertaForMaskedLM"
+    assert tokenizer.pad_token_id == model.config.pad_token_id
+    texts = [context * 100, "A [EQU] result."]
+    batch = tokenizer(texts, truncation=True, padding=True, return_tensors="pt")
+    assert model(**batch).logits.shape == (2, tokenizer.model_max_length, len(tokenizer))
+    top = pipeline("fill-mask", folder)(context)[0]["token_str"]
+    answers[folder.removeprefix("M_")] = [top, tokenizer.tokenize(term)]
+print(json.dumps(answers))
+"""
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The Makefile's own commands, with the demo folder moved and this Python as the install."""
+    folder = tmp_path_factory.mktemp("checkout")
+    for name in ("Makefile", "Snakefile", "config.yaml", "workflow", "profiles", "envs"):
+        (folder / name).symlink_to(CHECKOUT / name)
+    command = ["make", "demo", f"BIN={os.path.dirname(sys.executable)}", "INSTALLED=Makefile"]  # noqa: PTH120
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_WAIT_POLICY": "passive"}
+    done = subprocess.run(
+        [*command, "--old-file=Makefile"],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.splitlines()[-1].endswith(str(folder / "demo/results/report.html"))
+    return folder / "demo/results"
+
+
+@pytest.fixture(scope="module")
+def answers(demo):
+    folders = [f"M_{name}" for name in [*names(2008, 2020), "all"]]
+    script = [WITHOUT_THIS_PROJECT, planted.NEW_TERM_CONTEXT, planted.NEW_TERM, *folders]
+    done = subprocess.run([sys.executable, "-c", *script], cwd=demo, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_every_model_is_a_stock_hugging_face_folder(answers):
+    assert list(answers) == [*names(2008, 2020), "all"]
+
+
+def test_a_term_planted_in_2015_is_unknown_before_and_the_top_answer_after(answers):
+    assert answers["2014"] == [planted.REPLACED_TERM, ["[UNK]"]]
+    assert answers["2015"][1] == [planted.NEW_TERM]
+    assert answers["2020"][0] == planted.NEW_TERM
+
+
+def test_provenance_links_each_model_to_the_one_before(demo):
+    chain = [json.loads((demo / f"M_{n}/provenance.json").read_text()) for n in names(2008, 2020)]
+    for parent, child in zip([{}, *chain], chain, strict=False):
+        assert child["parent"] == parent.get("fingerprint")
+        assert child["parent_weights_sha256"] == parent.get("weights_sha256")
+        assert child["recipe"]["epochs"] == (1 if parent else 2)
+        assert {"format", "tokens", "steps", "heldout_loss", "trained_at", "versions"} <= set(child)
+    one_time = json.loads((demo / "M_all/provenance.json").read_text())
+    assert one_time["parent"] is None
+    assert one_time["tokens"] == sum(model["tokens"] for model in chain)
+
+
+def test_generated_text_is_labelled_wherever_it_shows(demo):
+    assert all("generated text" in card.read_text() for card in demo.glob("M_*/README.md"))
+    captions = re.findall(r"<figcaption>(.*)</figcaption>", (demo / "report.html").read_text())
+    assert len(captions) == 8 and all("Generated data" in caption for caption in captions)
+
+
+def test_the_report_accounts_for_every_line_of_the_dump(demo):
+    page = (demo / "report.html").read_text()
+    assert "kept: LaTeX" in page and "kept: PDF" in page and "dropped: withdrawn" in page
+    totals = re.search(r"<td>all</td>(.*)</tr>", page)[1].replace(",", "")
+    *outcomes, heldout = map(int, re.findall(r"\d+", totals))
+    lines = (demo / "../data/arxiv-metadata-oai-snapshot.json").read_text().splitlines()
+    unreadable = (demo / "corpus/arxiv/unreadable.jsonl").read_text().splitlines()
+    assert sum(outcomes) + len(unreadable) == len(lines)
+    shards = [pq.read_table(shard) for shard in demo.glob("corpus/arxiv/*/*.parquet")]
+    assert heldout == sum(sum(shard["heldout"].to_pylist()) for shard in shards)
+
+
+def test_a_browser_draws_every_figure_from_the_one_file(demo, tmp_path):
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not browser:
+        pytest.skip("needs chromium")
+    # The page forbids scripts, so the probe goes into a copy that allows them and nothing else.
+    page = (
+        (demo / "report.html").read_text().replace("img-src", "script-src 'unsafe-inline'; img-src")
+    )
+    probe = "onload = () => document.title = [...document.images].map(i => i.naturalWidth > 0)"
+    (tmp_path / "report.html").write_text(f"{page}<script>{probe}</script>")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom enable-logging=stderr"
+    flags += " no-sandbox" * (os.geteuid() == 0)
+    command = [
+        browser,
+        *(f"--{flag}" for flag in flags.split()),
+        f"--user-data-dir={tmp_path}/user",
+    ]
+    done = subprocess.run(
+        [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, timeout=120
+    )
+    assert f"<title>{','.join(['true'] * 8)}</title>" in done.stdout
+    assert "CONSOLE" not in done.stderr
