@@ -62,14 +62,17 @@ def test_where_requeueing_is_forbidden_the_message_gives_the_cure(cluster, folde
     assert "--retries" in (folder / "said").read_text()
 
 
-def test_a_job_that_can_never_start_is_named_with_the_reason(cluster, folder):
-    options = ("--partition=short", "--time=600", "--comment=rule_tokens", "--wrap=true")
-    job = cluster.submit(*options, cwd=folder)
+def test_a_job_over_the_time_limit_is_shortened_if_it_can_resume_and_else_named(cluster, folder):
+    options = ("--partition=short", "--time=1-12", "--wrap=true")
+    tokens = cluster.submit(*options, "--comment=rule_tokens", cwd=folder)
+    train = cluster.submit(*options, "--comment=rule_train", cwd=folder)
     code = "from annualbert.cluster import watcher as w; w.POLL_SECONDS = 0.2; w.watch(Path.cwd())"
     controller = cluster.start(*python(f"{code}; time.sleep(120)"), cwd=folder)
-    said = controller.stdout.readline()
+    said = controller.stdout.readline() + controller.stdout.readline()
     kill(controller)
-    assert f"Job {job} (tokens) cannot start" in said and "Slurm says Partition" in said
+    assert f"Job {tokens} (tokens) cannot start as it is: Slurm says Partition" in said
+    assert f"Job {train} (train) now asks for its partition's limit of 4:00" in said
+    until(lambda: cluster.state(train) == "COMPLETED", "the shortened job")
 
 
 def test_a_cpu_job_given_notice_of_preemption_queues_again(cluster, folder):

@@ -88,7 +88,7 @@ def test_an_l40_job_that_sees_no_gpu_fails_once_and_names_its_log(cluster, unbro
 def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroken, tmp_path):
     checkout = unbroken.copy_without(tmp_path, 2009)
     checkout.edit("config.yaml", ONE_STEP_A_LIMIT)
-    checkout.edit(SITE, {"slurm": {"partition": "short"}})  # less than the profile asks for
+    checkout.edit(SITE, {"slurm": {"wall_minutes": 4}})
     cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
     (job,) = cluster.jobs(checkout.folder)
     assert allocations(cluster, job["JobID"]) == checkout.provenance(2009)["steps"] == 3
