@@ -54,14 +54,14 @@ model:
 training:
   base: # the first model
     epochs: 2 # passes over its tokens
-    learning_rate: 5.0e-4 # the peak
+    learning_rate: 2.0e-4 # the peak
   later: # each later year, continued from the year before
     epochs: 1 # passes over its tokens
-    learning_rate: 2.0e-4 # the peak
+    learning_rate: 1.0e-4 # the peak
   one_time: # M_all, from scratch on all years shuffled
     through: 2020 # its own cutoff, so that a new year does not retrain it; null for no M_all
     epochs: 1 # passes over its tokens
-    learning_rate: 5.0e-4 # the peak
+    learning_rate: 2.0e-4 # the peak
   batch_size: 256 # blocks in a step, over all GPUs together
   warmup: 0.06 # share of each model's steps before the rate decays linearly to zero
   weight_decay: 0.01 # of AdamW, on matrices only

@@ -31,7 +31,14 @@ def records_of(store: Store) -> list[SeriesRecord]:
             "in the project folder, after `snakemake plan`."
         )
     here.project = str(Path.cwd())
-    return [here, *(other for other in others if Path(other.project).exists())]
+    return [here, *(other for other in others if _may_share(other, store))]
+
+
+def _may_share(other: SeriesRecord, store: Store) -> bool:
+    """A copied store carries the record of the project that still has the original."""
+    its_store = Path(other.project) / other.store
+    has_its_own = its_store.exists() and not its_store.samefile(store.root)
+    return Path(other.project).exists() and not has_its_own
 
 
 @contextmanager

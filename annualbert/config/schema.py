@@ -116,18 +116,18 @@ class Model(Section):
 
 class BasePhase(Section):
     epochs: Count = 2
-    learning_rate: Positive = 5e-4
+    learning_rate: Positive = 2e-4
 
 
 class LaterPhase(Section):
     epochs: Count = 1
-    learning_rate: Positive = 2e-4
+    learning_rate: Positive = 1e-4
 
 
 class OneTimePhase(Section):
     through: Year | None = 2020
     epochs: Count = 1
-    learning_rate: Positive = 5e-4
+    learning_rate: Positive = 2e-4
 
 
 class Training(Section):
