@@ -11,9 +11,12 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import PurePosixPath
 from typing import IO
 
-from annualbert.corpus.tex.mainfile import main_files
+from annualbert.corpus.sources.names import paper_id
+from annualbert.corpus.tex.mainfile import is_side_name, main_files
 
 MAX_EXPANDED_BYTES = 256 * 2**20
 MAX_MEMBERS = 10_000
@@ -94,8 +97,9 @@ def open_eprint(data: bytes) -> Eprint:
         wrapped = _wrapped_pdf(files, main)
         return Eprint(files, pdf=wrapped) if wrapped else Eprint(files, main)
     contents = sorted(files.values(), key=lambda content: (-len(content), content))
-    if pages := [files[name] for name in sorted(files) if _HTML.search(files[name], 0, 2000)]:
-        return Eprint(files, html=decode(max(pages, key=len)))
+    if pages := [name for name in sorted(files) if _HTML.search(files[name], 0, 2000)]:
+        page = max(pages, key=lambda name: (not is_side_name(name), len(files[name])))
+        return Eprint(files, html=decode(files[page]))
     if pdfs := [content for content in contents if b"%PDF-" in content[:1024]]:
         return Eprint(files, pdf=pdfs[0])
     if any(_POSTSCRIPT.match(content) for content in contents):
@@ -152,6 +156,8 @@ class _Unpacker:
 
     def _tar(self, data: bytes) -> Iterator[tuple[str, bytes]]:
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:", errors="replace") as archive:
+            if _holds_several_papers(archive):
+                raise Unusable("tar of several papers")
             for member in archive:
                 name = self._admit(member.name)
                 if name and member.isfile() and (stream := archive.extractfile(member)):
@@ -189,6 +195,18 @@ class _Unpacker:
                 raise Unusable("too large")
             whole.write(piece)
         return whole.getvalue()
+
+
+def _holds_several_papers(archive: tarfile.TarFile) -> bool:
+    """True of a bulk tar, whose papers would otherwise pass for the files of one."""
+    papers = set()
+    for member in islice(archive, MAX_MEMBERS):
+        name = PurePosixPath(member.name)
+        if member.isfile() and not name.name.startswith("."):
+            if not (paper := paper_id(name)):
+                return False
+            papers.add(paper.id)
+    return len(papers) > 1
 
 
 def _is_archive(data: bytes) -> bool:

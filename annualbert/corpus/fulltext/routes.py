@@ -1,5 +1,6 @@
 """One file in, one text out: which reader is tried, and what it falls back to."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -11,6 +12,8 @@ from annualbert.corpus.fulltext.latexml import latexml_paragraphs, require_latex
 from annualbert.corpus.fulltext.pdf import pdf_sentences
 from annualbert.corpus.sentences import split_sentences
 from annualbert.corpus.tex.document import tex_paragraphs
+from annualbert.corpus.tex.inputs import may_hold_prose
+from annualbert.corpus.tex.mainfile import input_names
 from annualbert.errors import UserError
 
 Route = Literal["latex", "latexml", "html", "pdf"]
@@ -24,6 +27,8 @@ _NOTICE = re.compile(
 
 # Faults of the machine, which must stop the job instead of being kept as a paper's.
 _NOT_THE_PAPER = (UserError, ImportError, OSError)
+
+log = logging.getLogger(__name__)
 
 
 class Extraction(NamedTuple):
@@ -40,6 +45,8 @@ def extract_paper(data: bytes, settings: Fulltext) -> Extraction:
         raise
     except Exception as error:
         return Extraction(None, [], _reason(error))
+    if eprint.main and eprint.files[eprint.main[0]] == data:
+        _warn_of_inputs(data)
     reasons: list[tuple[Route, str]] = []
     for route, read in _readers(eprint, settings):
         try:
@@ -67,6 +74,16 @@ def prepare(settings: Fulltext) -> None:
 def seconds_allowed(settings: Fulltext) -> float:
     """The time for all of a paper's routes: LaTeXML may use up its own and still fall back."""
     return settings.seconds_per_paper * (3 if settings.route == "latexml" else 1)
+
+
+def _warn_of_inputs(source: bytes) -> None:
+    """An e-print is whole, but a bare TeX file may have been taken from its folder."""
+    if names := list(dict.fromkeys(filter(may_hold_prose, input_names(source)))):
+        log.warning(
+            "A bare TeX file is read alone, so the text of the files that it inputs is missing "
+            "(%s). Give its whole folder as one archive: tar czf paper.tar.gz -C FOLDER .",
+            ", ".join(names[:5]) + (", ..." if len(names) > 5 else ""),
+        )
 
 
 def _readers(eprint: Eprint, settings: Fulltext) -> Iterator[tuple[Route, Callable[[], list[str]]]]:

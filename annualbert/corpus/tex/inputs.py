@@ -13,6 +13,7 @@ MAX_INPUT_DEPTH = 15
 
 END_OF_FILE = "\\end-of-file"
 _DEFINING = definitions.PRIMITIVES | {"\\newif": conditionals.PRIMITIVES["\\newif"]}
+_LOADERS = ("\\RequirePackage", "\\usepackage")
 _BARE_NAME = re.compile(r"[^ ]+ ?")
 # Packages that authors enclose. What matters of them is in the tables of commands.
 _PACKAGE = re.compile(
@@ -55,12 +56,17 @@ def _find(machine: Machine, name: str, suffix: str) -> str | None:
     return min((file for file in machine.files if file.lower() in folded), default=None)
 
 
+def may_hold_prose(name: str) -> bool:
+    """False of pictures, bibliographies and well-known packages."""
+    return not (name.endswith(_PICTURE) or _PACKAGE.fullmatch(posixpath.basename(name)))
+
+
 def _input(machine: Machine) -> None:
     while machine.expand_next():
         pass
     name = machine.name() if machine.skip_spaces() == "{" else machine.match(_BARE_NAME).strip()
     file = _find(machine, name, ".tex")
-    if not file or file.endswith(_PICTURE) or _PACKAGE.fullmatch(posixpath.basename(file)):
+    if not file or not may_hold_prose(file):
         return
     data = machine.files[file]
     machine.spend(len(data))
@@ -93,12 +99,23 @@ def _read_styles(machine: Machine, names: list[str]) -> None:
         machine.styles_read.add(name)
         while machine.stack:
             if machine.peek() == "{":
-                machine.argument()
-            elif (token := machine.stack.pop()) in ("\\RequirePackage", "\\usepackage"):
+                names += _packages_within(machine, machine.argument())
+            elif (token := machine.stack.pop()) in _LOADERS:
                 names += _packages(machine, ".sty")
             elif token in _DEFINING and machine.peek() not in ("\\csname", "\\expandafter"):
                 _DEFINING[token](machine)
     machine.stack, machine.in_style = outer, False
+
+
+def _packages_within(machine: Machine, group: list[str]) -> list[str]:
+    """Classes load packages in the branches of their options, which are otherwise not read."""
+    outer, names = machine.stack, []
+    for start, token in enumerate(group, 1):
+        if token in _LOADERS:
+            machine.stack = group[start : start + 20][::-1]
+            names += _packages(machine, ".sty")
+    machine.stack = outer
+    return names
 
 
 def end_input(machine: Machine) -> None:

@@ -11,6 +11,10 @@ _NOT_TEX = frozenset(
 )
 _COMMENT = re.compile(rb"(?<!\\)%[^\r\n]*")
 _IGNORED = re.compile(rb"%auto-(?:ignore|include)|\\input\s+texinfo")
+# A page keeps each formula's TeX, and a dump each abstract's, and neither is a source.
+_OTHER_MARKUP = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:<(?:!doctype\s+html|html|\?xml|!--)|\[?\s*\{\s*\"\w+\"\s*:)", re.I
+)
 _CLASS = re.compile(rb"\\document(?:class|style)\s*(?:\[[^\]]{0,2000}\]\s*)?\{\s*([^}\s]*)")
 _BODY = re.compile(rb"\\begin\s*\{document\}")
 _PLAIN_END = re.compile(rb"\\input\s*amstex|\\(?:end(?![ \t]*\{)|bye|enddocument)(?![A-Za-z])")
@@ -48,7 +52,7 @@ def main_files(files: dict[str, bytes]) -> list[str]:
         return (
             _kind(whole),
             name not in included,
-            not (_SIDE_NAME.search(stem) or (title and _SIDE_TITLE.search(title[1].lower()))),
+            not (is_side_name(stem) or (title and _SIDE_TITLE.search(title[1].lower()))),
             f"{stem}.bbl" in files,
             not _TEMPLATE.search(stem),
             b"abstract" in whole.lower(),
@@ -57,6 +61,16 @@ def main_files(files: dict[str, bytes]) -> list[str]:
         )
 
     return [max(sources, key=rank)]
+
+
+def is_side_name(name: str) -> bool:
+    """Whether a file is named as a supplement, an appendix or a letter would be."""
+    return _SIDE_NAME.search(name) is not None
+
+
+def input_names(source: bytes) -> list[str]:
+    """The files that a source asks for outside its comments, as it spells them."""
+    return [found.decode("latin-1") for found in _INPUT.findall(_COMMENT.sub(b"", source))]
 
 
 def _directives(files: dict[str, bytes]) -> tuple[list[str], set[str]]:
@@ -82,6 +96,7 @@ def _could_be_tex(name: str, data: bytes) -> bool:
     return not (
         posixpath.splitext(name)[1][1:].lower() in _NOT_TEX
         or head.startswith((b"%!PS", b"%PDF"))
+        or _OTHER_MARKUP.match(head)
         or head.count(b"\0") > 3
         or _IGNORED.search(b"\n".join(head.splitlines()[:10]))
     )
@@ -100,5 +115,5 @@ def _kind(source: bytes) -> int:
 
 
 def _inputs(source: bytes, sources: dict[str, bytes]) -> set[str]:
-    names = {posixpath.normpath(found.decode("latin-1")) for found in _INPUT.findall(source)}
+    names = set(map(posixpath.normpath, input_names(source)))
     return {file for name in names for file in (name, f"{name}.tex") if file in sources}

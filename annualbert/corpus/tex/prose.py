@@ -32,6 +32,7 @@ _STATEMENT_NAME = re.compile(
     r"(?:[\d.]{1,9} )?(?:Main )?(?=[A-Z])(?i:theorem|lemma|proposition|corollary|definition"
     r"|remarks?|examples?|claim|conjecture|proof)\b"
 )
+_OPENS_SENTENCE = re.compile(r"(?:The|This|These|We|Our|In|To|For|As|An?|It|If|Let|Based|Given) ")
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|FIG\.|Table|TABLE) ?\d+[a-z]?(?::|\. [A-Z])")
 _STRAY_LENGTH = re.compile(r"^ *(?:-?[\d.]+(?:pt|ex|em|truecm))+\b")
 _END_OF_PROOF = re.compile(rf"(?<=\.) ?(?:{re.escape(EQU)}|Q\.?E\.?D\.?|q\.e\.d\.)$")
@@ -55,7 +56,7 @@ def paragraphs(printed: str) -> list[str]:
         elif HEADING in line:
             prose.heading(_clean(line))
             in_text = True
-        else:
+        elif not (prose.in_list and ITEM in line):
             _add_line(prose, _STRAY_LENGTH.sub("", line), following, in_text)
     return prose.paragraphs()
 
@@ -98,7 +99,8 @@ def _add_text(prose: Prose, text: str, in_text: bool) -> None:
 def _is_run_in_label(head: str, rest: str) -> bool:
     if len(head.split()) > _MAX_RUN_IN_WORDS or rest[:1].islower():
         return False
-    return bool(_STATEMENT_NAME.match(head) or (rest and head.endswith((".", ":", "—"))))
+    is_closed = head.endswith((".", ":", "—")) or _OPENS_SENTENCE.match(rest)
+    return bool(_STATEMENT_NAME.match(head) or (rest and is_closed))
 
 
 def _stands_alone(text: str, following: str) -> bool:

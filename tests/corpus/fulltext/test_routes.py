@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pymupdf
 import pytest
@@ -9,7 +10,7 @@ from annualbert.config.schema import Fulltext
 from annualbert.corpus.fulltext import routes
 from annualbert.corpus.fulltext.eprint import Unusable
 from annualbert.corpus.fulltext.routes import extract_paper
-from tests.corpus.sources.archive import body, eprint, tar_bytes, tex
+from tests.corpus.sources.archive import body, eprint, month, tar_bytes, tex
 
 FAST, LATEXML = Fulltext(), Fulltext(route="latexml")
 
@@ -99,3 +100,49 @@ def test_a_damaged_file_gives_text_or_a_reason(whole, data):
     damaged = whole[:place] + data.draw(st.binary(max_size=8)) + whole[place + 8 :]
     route, sentences, reason = extract_paper(damaged, FAST)
     assert bool(route) == bool(sentences) != bool(reason)
+
+
+def page(text):
+    return f"<!DOCTYPE html><html><body>{text}</body></html>".encode()
+
+
+def test_a_page_whose_formulas_keep_their_tex_is_still_html():
+    formula = r'<math display="block" alttext="\begin{array}{c}x\end{array}"></math>'
+    data = page(f"<p>{' '.join(body('quark'))}</p>{formula}")
+    assert extract_paper(data, FAST) == ("html", body("quark"), None)
+
+
+def test_real_latexml_pages_are_read_as_html(shared_data):
+    pages = sorted((shared_data / "latexml").glob("*.html"))
+    assert {extract_paper(path.read_bytes(), FAST).route for path in pages} == {"html"}
+
+
+def test_of_several_pages_the_paper_is_taken_over_a_longer_appendix_and_without_its_notes():
+    files = {
+        "appendix.htm": page(f"<p>{' '.join(body('long question'))}</p>"),
+        "report.htm": page(f"<p>* This was done on leave.</p><p>{' '.join(body('quark'))}</p>"),
+    }
+    assert extract_paper(tar_bytes(files), FAST) == ("html", body("quark"), None)
+
+
+def test_a_metadata_dump_is_not_taken_for_tex():
+    record = {"abstract": r"\begin{equation}x\end{equation} " + " ".join(body("quark"))}
+    assert extract_paper(json.dumps(record).encode(), FAST) == (None, [], "no main file")
+
+
+def test_a_bulk_tar_is_refused_and_not_passed_off_as_one_of_its_papers():
+    members = month("0801", "quark", "gluon")
+    assert extract_paper(tar_bytes(members), FAST) == (None, [], "tar of several papers")
+    cited = {"0801.0001.pdf": pdf("one"), "0801.0002.pdf": pdf("two"), "a.tex": tex("quark")}
+    assert extract_paper(tar_bytes(cited), FAST) == ("latex", body("quark"), None)
+
+
+def test_a_bare_tex_file_names_the_inputs_that_it_lacks(monkeypatch):
+    warnings = []
+    monkeypatch.setattr(routes.log, "warning", lambda text, *values: warnings.append(text % values))
+    source = short("\\input epsf\n%\\input{old}\n\\input{intro}" + " ".join(body("quark")))
+    assert extract_paper(gzip.compress(source), FAST).sentences == body("quark")
+    assert warnings == []
+    assert extract_paper(source, FAST).sentences == body("quark")
+    assert len(warnings) == 1
+    assert "(intro)" in warnings[0]

@@ -265,3 +265,58 @@ def test_real_papers_yield_their_body_with_hardly_any_tex_left(shared_data):
     )
     assert papers > 150 and len(lost) <= 0.02 * papers, lost
     assert len(leftovers) < 0.005 * len(sentences)
+
+
+@pytest.mark.parametrize(
+    "matter",
+    [
+        r"\section*{Conflict of Interest}The authors declare none at all.",
+        r"\section*{Data Availability Statement}No data was used for this.",
+        r"\section*{Declaration of competing interest}There is none to declare.",
+        r"\section*{Authors' contributions}Both of us wrote the paper.",
+        r"\noindent{\bf Data sharing:} No data sets were made for this.",
+        "\\section*{Acknowledgments}"
+        + "Our friends helped.\n\n" * 3
+        + "The telescope is funded by a grant.",
+        "The data come from an archive. We thank the referee. A.B. acknowledges the support of X.",
+        "This Research was financed by the Ministry of Science.",
+        "Ann Name Department of Mathematics, Some University, 3-34 High Street, Tokyo, Japan.",
+        "A. Name: the Some Institute in the city, e-mail: name@example.org",
+        "Some Centre for Physics, Budapest, Hungary A. Aa, B.C. Bb, D. Dd, E. Ee, F. Ff",
+        r"\centerline{\bf FIGURE CAPTIONS}\begin{enumerate}\item[Figure 1.] "
+        + "The long caption goes on and on. " * 10
+        + r"\end{enumerate}",
+    ],
+    ids=lambda matter: matter[:32],
+)
+def test_declarations_thanks_addresses_and_captions_after_the_text_are_dropped(matter):
+    assert latex(f"The text ends here.\n\n{matter}") == ["The text ends here."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Data availability is the main limit on such models.",
+        "Conflicts of interest arise between the two agents.",
+        "The proof, for which we thank A. Name, is supported by the next lemma.",
+        "The data were taken at Some University, in May, June, and July of that year.",
+        "This was shown by A. Aa, B. Bb, C. Cc and D. Dd in a series of long papers on the matter.",
+    ],
+)
+def test_prose_that_only_resembles_back_matter_is_kept(text):
+    assert latex(f"The text starts here.\n\n{text}") == ["The text starts here.", text]
+
+
+def test_a_bold_run_in_heading_needs_no_full_stop():
+    assert latex("{\\bf Results} The model works.\n\n{\\bf Deep} Networks are large.") == [
+        "The model works.",
+        "Deep Networks are large.",
+    ]
+
+
+def test_a_package_that_the_class_loads_under_an_option_gives_its_macros():
+    assert latex(
+        r"We find a \PQt{} quark.",
+        article_cls=r"\ifthenelse{\boolean{a}}{\usepackage[italic]{names}}{}",
+        names_sty=r"\DeclareRobustCommand{\PQt}{\HepParticle{t}{}{}}",
+    ) == ["We find a [EQU] quark."]
