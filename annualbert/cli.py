@@ -75,8 +75,10 @@ def _gc(arguments: argparse.Namespace) -> None:
     store = Store(arguments.store or Path(recorded))
     store.check_format()
     records = records_of(store)
-    with no_run_in_progress(records if arguments.delete else []):
-        garbage = find_garbage(store, records)
+    for file, other in list(records.items())[1:]:
+        print(f"Sparing a series of {other.project}. To give it up, delete {file}.")
+    with no_run_in_progress(records.values() if arguments.delete else []):
+        garbage = find_garbage(store, records.values())
         for item in garbage:
             print(f"{size(item.bytes):>8}  {item.path}  {item.what}")
             if arguments.delete:

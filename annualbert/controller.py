@@ -20,6 +20,7 @@ from annualbert.corpus.sources.inventory import find_sources, kept_state, pendin
 from annualbert.errors import UserError
 from annualbert.files import digest, file_digest
 from annualbert.run import Run, read_manifest
+from annualbert.series_record import SeriesRecord
 from annualbert.software import software_digests
 from annualbert.store import Store, short
 
@@ -87,12 +88,26 @@ class Controller:
     @cached_property
     def stale_stages(self) -> tuple[str, ...]:
         """The first stage that is out of date, and all after it."""
+        if self.run.batches or not self._follows_the_freeze():
+            return STAGES
         upstream = self._kept_text
         for index, stage in enumerate(STAGES):
-            if self.run.batches or not self._is_fresh(stage, upstream):
+            if not self._is_fresh(stage, upstream):
                 return STAGES[index:]
             upstream = file_digest(layout.manifest(stage))
-        return () if all(map(self.is_published, layout.published_names())) else ("plan",)
+        settled = layout.SERIES.exists() and all(map(self.is_published, layout.published_names()))
+        return () if settled else ("plan",)
+
+    def _follows_the_freeze(self) -> bool:
+        """False after the user has put back an earlier series.json."""
+        config = self.run.config
+        if not (config.frozen_through and layout.manifest("corpus").exists()):
+            return True
+        built = read_manifest("corpus")["years"]
+        pins = SeriesRecord.load(self.run.store).frozen(
+            min(config.frozen_through, config.years.last)
+        )
+        return all(built.get(str(year), {}).get("entry") == pins[year].corpus for year in pins)
 
     def _is_fresh(self, stage: str, upstream: str) -> bool:
         try:

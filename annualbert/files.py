@@ -62,8 +62,8 @@ def read_versioned(path: Path, newest_format: int) -> dict[str, Any]:
         found = int(value["format"])
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(
-            f"{path} is damaged ({error}). Restore it from a backup, or delete the folder that "
-            "holds it to have it made again."
+            f"{path} is damaged ({error}). Restore it from a backup, or delete this one file and "
+            "run again."
         ) from error
     if found > newest_format:
         raise UserError(

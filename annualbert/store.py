@@ -1,5 +1,6 @@
 """The store: everything costly, filed by content and outside what Snakemake may delete."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 from annualbert.files import UNFINISHED, atomically, digest, read_versioned, remove, write_json
 
 FORMAT = 1
+SIZES = ".sizes.json"
 DERIVED = ("corpus", "counts", "tokenizers", "tokens")
 log = getLogger(__name__)
 
@@ -53,6 +55,24 @@ class Store:
         if not (self / "store.json").exists():
             write_json(self / "store.json", {"format": FORMAT})
 
+    @contextmanager
+    def making(self, entry: str) -> Iterator[Path]:
+        """Yield a new folder that becomes a CPU stage's entry, with a list of its files' sizes."""
+        with atomically(self / entry) as draft:
+            draft.mkdir()
+            yield draft
+            files = (file for file in sorted(draft.rglob("*")) if file.is_file())
+            sizes = {str(file.relative_to(draft)): file.stat().st_size for file in files}
+            write_json(draft / SIZES, sizes)
+
+    def holds(self, entry: str) -> bool:
+        """Whether all of it is there: a cluster's scratch space purges single files by age."""
+        try:
+            sizes = json.loads((self / entry / SIZES).read_bytes())
+            return all((self / entry / name).stat().st_size == sizes[name] for name in sizes)
+        except (OSError, ValueError):
+            return False
+
     @property
     def text(self) -> Path:
         return self / "text"
@@ -67,6 +87,9 @@ class Store:
 
     def entry(self, name: str, fingerprint: str) -> Path:
         return self.models / f"{name}-{short(fingerprint)}"
+
+    def has_model(self, name: str, fingerprint: str) -> bool:
+        return any(self.entry(name, fingerprint).glob("*/model"))
 
     def job(self, name: str, fingerprint: str) -> Path:
         return self.entry(name, fingerprint) / "job.json"
@@ -133,7 +156,8 @@ def _link_or_copy(source: str, target: str) -> None:
     # Small files are copied, so that editing a model card or config cannot reach the store.
     if source.endswith((".safetensors", ".parquet")):
         try:
-            return os.link(source, target)
+            os.link(source, target)
+            return Path(target).chmod(0o444)  # writing to the link would change the stored copy
         except OSError:  # another file system, or one without hard links
             pass
     shutil.copyfile(source, target)

@@ -67,7 +67,7 @@ def _papers_changed(old: Job, new: Job, store: Store) -> str | None:
         entries = [job.data["corpus"].get(year) for job in (old, new)]
         if entries[0] == entries[1]:
             continue
-        if any(entry and not (store / entry).exists() for entry in entries):
+        if any(entry and not store.holds(entry) for entry in entries):
             return "papers changed"
         hashes = (read_hashes(store / entry, "trained_text") if entry else {} for entry in entries)
         changed += count_differences(*hashes)

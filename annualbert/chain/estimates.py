@@ -15,6 +15,7 @@ _SHAPE = {"layers", "heads", "hidden", "max_length"}
 class Rate(NamedTuple):
     flops: float  # a second, on one device
     device: str | None  # None for the assumed rate
+    same_shape: bool = True
 
     @property
     def unit(self) -> str:
@@ -25,7 +26,8 @@ class Rate(NamedTuple):
 
     def __str__(self) -> str:
         if self.device:
-            return f"Hours are estimated from the rate measured here on {self.device}."
+            rough = "" if self.same_shape else ", roughly, with a model of another size"
+            return f"Hours are estimated from the rate measured here on {self.device}{rough}."
         return "Hours are a projection (an A40 at 30% of its peak) until a model has been trained."
 
 
@@ -49,15 +51,18 @@ def training_flops(job: Job) -> float:
 
 def measured_rate(store: Store, like: Job) -> Rate:
     shape = like.recipe.model_dump(include=_SHAPE)
-    similar: list[dict[str, Any]] = []
+    measured: list[dict[str, Any]] = []
     for file in store.models.glob("*/*/model/provenance.json"):
         try:
             provenance = read_provenance(file.parent)
         except UserError:  # a damaged model that is needed is reported where it is needed
             continue
-        if shape.items() <= provenance["recipe"].items() and provenance["device_seconds"]:
-            similar.append(provenance)
-    if not similar:
+        if provenance["device_seconds"]:
+            measured.append(provenance)
+    if not measured:
         return Rate(ASSUMED_FLOPS, None)
-    latest = max(similar, key=lambda provenance: provenance["trained_at"])
-    return Rate(training_flops(job_of(latest)) / latest["device_seconds"], latest["device"])
+    # Any measured rate beats the assumed one, which would let a laptop start weeks of work unasked.
+    similar = [each for each in measured if shape.items() <= each["recipe"].items()]
+    latest = max(similar or measured, key=lambda provenance: provenance["trained_at"])
+    flops = training_flops(job_of(latest)) / latest["device_seconds"]
+    return Rate(flops, latest["device"], same_shape=bool(similar))

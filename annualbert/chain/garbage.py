@@ -1,7 +1,7 @@
 """What the store holds that no project's series needs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from annualbert import layout
 from annualbert.chain.publishing import whole_model
 from annualbert.errors import UserError
-from annualbert.series_record import SeriesRecord
+from annualbert.series_record import SeriesRecord, is_own_copy
 from annualbert.store import DERIVED, Store, is_locked
 
 
@@ -21,31 +21,35 @@ class Garbage(NamedTuple):
     what: str
 
 
-def records_of(store: Store) -> list[SeriesRecord]:
-    """Of this project, and of every other that shares the store and still exists."""
-    others = [SeriesRecord.read(file) for file in sorted(store.projects.glob("*.json"))]
+def records_of(store: Store) -> dict[Path, SeriesRecord]:
+    """This project's record, then every other that has a claim on the store, by its file."""
     here = SeriesRecord.load(store)
-    if not here.project:
+    if not (here.planned or here.previewed):
         raise UserError(
-            f"There is no {layout.SERIES} here, so nothing says which models are in use. Run this "
-            "in the project folder, after `snakemake plan`."
+            "No plan says which models are in use. Run this in the project folder, after "
+            "`snakemake plan`."
         )
     here.project = str(Path.cwd())
-    return [here, *(other for other in others if _may_share(other, store))]
+    files = (file for file in sorted(store.projects.glob("*.json")) if not is_own_copy(file, store))
+    others = {file: SeriesRecord.read(file) for file in files}
+    return {layout.SERIES: here} | {
+        file: other for file, other in others.items() if not _has_another_store(other, store)
+    }
 
 
-def _may_share(other: SeriesRecord, store: Store) -> bool:
+def _has_another_store(other: SeriesRecord, store: Store) -> bool:
     """A copied store carries the record of the project that still has the original."""
     its_store = Path(other.project) / other.store
-    has_its_own = its_store.exists() and not its_store.samefile(store.root)
-    return Path(other.project).exists() and not has_its_own
+    return its_store.exists() and not its_store.samefile(store.root)
 
 
 @contextmanager
-def no_run_in_progress(records: list[SeriesRecord]) -> Iterator[None]:
+def no_run_in_progress(records: Iterable[SeriesRecord]) -> Iterator[None]:
     """A run makes entries before its record names them."""
     with ExitStack() as held:
-        for project in sorted({record.project for record in records}):
+        for project in sorted(
+            {record.project for record in records if Path(record.project).exists()}
+        ):
             lock = Path(project) / layout.CONTROLLER_LOCK
             try:
                 held.enter_context(FileLock(lock, blocking=False))
@@ -57,7 +61,7 @@ def no_run_in_progress(records: list[SeriesRecord]) -> Iterator[None]:
         yield
 
 
-def find_garbage(store: Store, records: list[SeriesRecord]) -> list[Garbage]:
+def find_garbage(store: Store, records: Iterable[SeriesRecord]) -> list[Garbage]:
     """Kept full text is never garbage: its tars may be gone."""
     needed = {path for record in records for path in _needed(store, record)}
     found = [
@@ -81,7 +85,7 @@ def _needed(store: Store, record: SeriesRecord) -> Iterator[Path]:
     project = Path(record.project)
     for stage in ("vocabulary", "tokens"):  # made for a plan that has not gone ahead yet
         yield from _entries_in(project / layout.manifest(stage), store)
-    for name, fingerprint in record.planned.items():
+    for name, fingerprint in [*record.planned.items(), *record.previewed.items()]:
         yield store.entry(name, fingerprint)
     results = project / layout.RESULTS
     for name in layout.published_names(results):
@@ -90,7 +94,7 @@ def _needed(store: Store, record: SeriesRecord) -> Iterator[Path]:
 
 
 def _entries_in(manifest: Path, store: Store) -> Iterator[Path]:
-    entries: list[str] = []
+    entries: list[str | None] = []
     if manifest.exists():
         json.loads(
             manifest.read_bytes(), object_hook=lambda part: entries.append(part.get("entry"))

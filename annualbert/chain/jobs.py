@@ -9,6 +9,7 @@ from annualbert.files import digest
 from annualbert.layout import ONE_TIME
 from annualbert.run import read_manifest
 from annualbert.series_record import Pin
+from annualbert.store import Store
 from annualbert.training.job import RECIPE_VERSION, Job, Recipe, TokenFile
 
 
@@ -46,7 +47,9 @@ def _by_year(values: Mapping[str, Any]) -> dict[int, Any]:
     return {int(year): value for year, value in values.items()}
 
 
-def make_jobs(config: Config, prepared: Prepared, frozen: Mapping[int, Pin]) -> list[Job]:
+def make_jobs(
+    config: Config, prepared: Prepared, frozen: Mapping[int, Pin], store: Store
+) -> list[Job]:
     """The chain in order, then `M_all`."""
     phases, years = config.training, config.years
 
@@ -55,16 +58,14 @@ def make_jobs(config: Config, prepared: Prepared, frozen: Mapping[int, Pin]) -> 
     ) -> Job:
         after = int(parent.name) if parent else 0
         vocabulary, packs = prepared.vocabularies[cutoff], prepared.tokens[name]
-        pinned_version = frozen[cutoff].recipe_version if cutoff in frozen else None
         recipe = Recipe(
             **config.model.model_dump(),
             **phases.model_dump(include=set(Recipe.model_fields)),
             epochs=phase.epochs,
             learning_rate=phase.learning_rate,
             seed=config.seed,
-            version=pinned_version or RECIPE_VERSION,
         )
-        return Job(
+        current = Job(
             name=name,
             parent_name=parent.name if parent else None,
             parent=parent.fingerprint if parent else None,
@@ -76,6 +77,14 @@ def make_jobs(config: Config, prepared: Prepared, frozen: Mapping[int, Pin]) -> 
             heldout=[_token_file(pack, "heldout") for pack in packs],
             data=_describe(config, prepared, after, cutoff),
         )
+        # A frozen year keeps the model of an earlier trainer, but only today's can make a new one.
+        for version in range(RECIPE_VERSION, 0, -1) if cutoff in frozen else []:
+            kept = current.model_copy(
+                update={"recipe": recipe.model_copy(update={"version": version})}
+            )
+            if store.has_model(name, kept.fingerprint):
+                return kept
+        return current
 
     jobs = [job(str(years.modelled[0]), years.modelled[0], phases.base, None)]
     for year in years.modelled[1:]:

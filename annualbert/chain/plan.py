@@ -14,6 +14,7 @@ from annualbert.files import digest
 from annualbert.series_record import SeriesRecord
 from annualbert.store import Store
 from annualbert.training.job import Job
+from annualbert.training.provenance import job_of, read_provenance
 
 
 class Status(StrEnum):
@@ -98,7 +99,7 @@ def make_plan(
             steps[job.name] = Step(job, status, cause)
             continue
 
-        known = [published and published["fingerprint"], record.planned.get(job.name)]
+        known = [published["fingerprint"] if published else None, record.planned.get(job.name)]
         old = _last_trained(job.name, [*known, record.last_trained.get(job.name)], store)
         refused = _refusal(job, steps, config, prepared)
         steps[job.name] = Step(
@@ -114,8 +115,10 @@ def make_plan(
 
 def _last_trained(name: str, fingerprints: list[str | None], store: Store) -> Job | None:
     for fingerprint in filter(None, fingerprints):
-        if any(store.entry(name, fingerprint).glob("*/model")):
-            return Job.load(store.job(name, fingerprint))
+        for model in store.entry(name, fingerprint).glob("*/model"):
+            # job.json has the inputs of the latest accepted plan, which provenance may predate.
+            file = store.job(name, fingerprint)
+            return Job.load(file) if file.exists() else job_of(read_provenance(model))
     return None
 
 

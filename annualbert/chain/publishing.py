@@ -75,7 +75,9 @@ def _require_a_copy(folder: Path, store: Store) -> None:
 
 def publish(job: Job, store: Store) -> None:
     parent = read_provenance(layout.model(job.parent_name)) if job.parent_name else None
-    training = store.training(job.name, job.fingerprint, parent and parent["weights_sha256"])
+    training = store.training(
+        job.name, job.fingerprint, parent["weights_sha256"] if parent else None
+    )
     provenance = stored_model(training)
     if provenance is None:
         raise UserError(f"{training.model} is gone. Run the same command to train it again.")

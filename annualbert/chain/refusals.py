@@ -14,11 +14,14 @@ def refusal(job: Job, config: Config, prepared: Prepared) -> str | None:
     """Why a year of the chain cannot be trained, if it cannot."""
     year = int(job.name)
     corpus = {int(each): prepared.corpus[int(each)] for each in job.data["corpus"]}
-    return (
+    found = (
         _too_little(job, year, config)
         or _partial_last_year(year, corpus, config)
         or _missing_full_text(job, year, corpus, config)
     )
+    if found and year <= (config.frozen_through or 0):
+        found += f" New data will not reach {year} until `frozen_through` is below it."
+    return found
 
 
 def _too_little(job: Job, year: int, config: Config) -> str | None:

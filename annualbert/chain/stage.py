@@ -73,18 +73,20 @@ def settle(run: Run) -> None:
             publishing.publish(step.job, store)
     remove(layout.TRAINED)
     models = {job.name: {"fingerprint": job.fingerprint, "parent": job.parent_name} for job in jobs}
-    run.finish("plan", file_digest(layout.manifest("tokens")), [layout.SERIES], models=models)
+    run.finish("plan", file_digest(layout.manifest("tokens")), [], models=models)
 
 
 def _jobs(run: Run, prepared: Prepared, record: SeriesRecord) -> list[Job]:
-    return make_jobs(run.config, prepared, record.frozen(run.config.frozen_through))
+    publishing.adopt_published(run.store)
+    return make_jobs(run.config, prepared, record.frozen(run.config.frozen_through), run.store)
 
 
 def _show_plan(
     run: Run, jobs: list[Job], prepared: Prepared, record: SeriesRecord, wanted: list[str]
 ) -> Plan:
-    publishing.adopt_published(run.store)
     plan = make_plan(jobs, run.config, prepared, run.store, record)
+    record.previewed = {job.name: job.fingerprint for job in jobs}
+    record.save(run.store)
     show(describe(plan, wanted))
     steps = {step.job.name: step for step in plan.steps}
     for name in layout.published_names():
@@ -105,16 +107,18 @@ def _raise_refusals(plan: Plan, names: list[str]) -> None:
 
 def _accept(plan: Plan, prepared: Prepared, record: SeriesRecord, run: Run) -> None:
     years = run.config.years
+    if (run.config.frozen_through or 0) < (record.frozen_through or 0):
+        show(
+            f"The years through {record.frozen_through} were frozen. To return to them, copy "
+            f"{record.keep_frozen_copy(run.store)} to {layout.SERIES} and freeze them again."
+        )
+    record.frozen_through = run.config.frozen_through
     usable = {step.job.name: step.job for step in plan.steps if step.status != Status.REFUSED}
     for year, built in record.built.items():
         if year > years.last or str(model_year := years.model_of(year)) not in usable:
             continue
         made_by = prepared.counts.get(year) or prepared.vocabularies[model_year]
-        record.accepted[year] = Pin(
-            corpus=built.corpus,
-            vocabulary_software=made_by["software"],
-            recipe_version=usable[str(model_year)].recipe.version,
-        )
+        record.accepted[year] = Pin(corpus=built.corpus, vocabulary_software=made_by["software"])
     for step in plan.steps:
         exists = step.status in (Status.CURRENT, Status.RESTORED)
         if trained := step.job.fingerprint if exists else step.replaces:

@@ -10,7 +10,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from annualbert.corpus.identifiers import parse_id
 from annualbert.corpus.record import Record
+from annualbert.errors import UserError
+
+# Beyond this share, different texts under one id are other documents and not revisions.
+MOST_CLASHING_IDS = 0.1
 
 
 def content_hash(*parts: object) -> bytes:
@@ -47,11 +52,13 @@ class SortedRecords:
         )
         self._db.executemany("INSERT INTO seen VALUES (?,?,?,?,?,?,?,?)", map(_row, records))
         self.years: dict[int, YearOfDump] = defaultdict(YearOfDump)
+        self._clashes, self._clashing_id = 0, ""
         self._db.execute(
             "CREATE INDEX ranked ON seen (id, version, updated, source, details, year, month)"
         )
         self._db.executemany("INSERT INTO chosen VALUES (?,?,?)", self._choose())
         self.years = dict(sorted(self.years.items()))
+        self._refuse_shared_ids()
 
     def _choose(self) -> Iterator[tuple[int, str, int]]:
         """Of duplicates keep the highest version, then the latest record, then by content."""
@@ -66,9 +73,21 @@ class SortedRecords:
             of_year.duplicates += len(others)
             of_year.source.update(source)
             of_year.details.update(details)
+            if any(other[1] != source for other in others) and not parse_id(identifier):
+                self._clashes, self._clashing_id = self._clashes + 1, identifier
             if month:
                 of_year.months[month] += 1
             yield year, identifier, row
+
+    def _refuse_shared_ids(self) -> None:
+        papers = sum(of_year.papers for of_year in self.years.values())
+        if self._clashes > max(1, MOST_CLASHING_IDS * papers):
+            raise UserError(
+                f"In `inputs.metadata`, {self._clashes:,} of {papers:,} ids, such as "
+                f"{self._clashing_id!r}, each stand for different texts, as row numbers of several "
+                "files do. Name a column that identifies a document in `corpus.table.columns.id`, "
+                "or delete the id column."
+            )
 
     def of_year(self, year: int) -> Iterator[Record]:
         rows = self._db.execute(

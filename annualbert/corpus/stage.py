@@ -18,7 +18,7 @@ from annualbert.corpus.sources.inventory import find_sources, kept_state
 from annualbert.corpus.sources.kept import KeptPaper, KeptText, preference
 from annualbert.corpus.sources.manifest import missing_tars
 from annualbert.errors import UserError
-from annualbert.files import atomically, digest, file_digest, remove
+from annualbert.files import digest, file_digest, remove
 from annualbert.parallel import Workers
 from annualbert.run import Run
 from annualbert.series_record import Pin, SeriesRecord
@@ -38,6 +38,8 @@ def build_corpus(run: Run, cores: int) -> None:
         missing = missing_tars(sources, kept)
 
     record = SeriesRecord.load(store)
+    if config.frozen_through:
+        record.require_own(store)
     frozen = record.frozen(config.frozen_through)
     intake = Intake(run.metadata, config.corpus, layout.unreadable(config.corpus.name))
     sweep(store / "corpus")
@@ -93,11 +95,11 @@ def _build_year(
     source, details = of_dump.source.hexdigest(), of_dump.details.hexdigest()
     made_from = (source, details, full_text, absent_tars, selection, run.software["corpus"])
     entry = derived("corpus", year, *made_from)
-    if (run.store / entry).exists():
+    if run.store.holds(entry):
         return entry
 
     records.attach_texts(kept.papers(year) if kept else [])
-    with atomically(run.store / entry) as draft:
+    with run.store.making(entry) as draft:
         writer = shards.YearWriter(draft)
         chunks = _chunks(records, year, with_sources=kept is not None)
         for outcomes in workers.map(partial(_clean_chunk, selection), chunks):
@@ -150,10 +152,10 @@ def _clean_chunk(selection: Selection, chunk: list[tuple[Record, Body]]) -> list
 
 
 def _compare_frozen(run: Run, year: int, entry: str | None, records: SortedRecords) -> int:
-    if entry and not (run.store / entry).exists():
+    if entry and not run.store.holds(entry):
         raise UserError(
-            f"`frozen_through` keeps {year} as it was built, but {run.store / entry} is gone. "
-            "Point `store` at the store that holds it, or lower `frozen_through` to build the "
+            f"`frozen_through` keeps {year} as it was built, but {run.store / entry} is gone or "
+            "incomplete. Restore it, or lower `frozen_through` to build the "
             "year from today's dump."
         )
     then = shards.read_hashes(run.store / entry, "source") if entry else {}

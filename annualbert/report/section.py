@@ -20,7 +20,7 @@ COLOURS = [
     *("#5ab4dc", "#c9679f", "#8a6a3f", "#9aa0a8"),
 ]
 _STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler(color={COLOURS})",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,

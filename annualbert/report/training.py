@@ -31,8 +31,18 @@ def training_section(facts: Facts) -> Section:
         with chart(figures, caption, "step", "loss (nats)") as axes:
             axes.plot(*zip(*facts.models[ONE_TIME]["loss_curve"], strict=True), lw=1)
 
-    header = ["model", "tokens", "steps", "held-out loss", "tokens/s", "device", "fingerprint"]
+    header = [
+        "model",
+        "tokens",
+        "steps",
+        "held-out loss",
+        "tokens/s a device",
+        "device",
+        "fingerprint",
+    ]
     rows = [_row(name, model) for name, model in facts.models.items()]
+    if changed := [f"M_{name}" for name in facts.models if _heldout_changed(name, facts)]:
+        note += f" Held-out papers have changed since these were scored: {', '.join(changed)}."
     return Section(
         "Training",
         "Each year starts from the weights of the year before. Held-out losses of different years "
@@ -42,14 +52,18 @@ def training_section(facts: Facts) -> Section:
     )
 
 
+def _heldout_changed(name: str, facts: Facts) -> bool:
+    scored = [file["digest"] for file in facts.models[name]["job"]["heldout"]]
+    return scored != [pack["heldout"]["digest"] for pack in facts.prepared.tokens[name]]
+
+
 def _row(name: str, model: dict[str, Any]) -> list[object]:
-    seconds = model["device_seconds"] / model["devices"]
     return [
         f"M_{name}",
         model["tokens"],
         model["steps"],
         "none held out" if model["heldout_loss"] is None else f"{model['heldout_loss']:.3f}",
-        round(model["tokens"] * model["recipe"]["epochs"] / max(seconds, 1e-3)),
+        round(model["tokens"] * model["recipe"]["epochs"] / max(model["device_seconds"], 1e-3)),
         f"{model['devices']} × {model['device']}",
         model["fingerprint"][:12],
     ]

@@ -1,5 +1,6 @@
 """A training job: check its GPUs, start a process on each, and requeue at the wall limit."""
 
+import math
 import os
 import signal
 import subprocess
@@ -15,7 +16,7 @@ from annualbert.cluster import slurm
 from annualbert.errors import UserError
 from annualbert.run import Run
 from annualbert.store import sole_writer
-from annualbert.training.job import Job
+from annualbert.training.job import RECIPE_VERSION, Job
 from annualbert.training.order import NEVER, Order, termination_flag
 from annualbert.training.provenance import read_provenance
 
@@ -26,6 +27,11 @@ def train(run: Run, name: str, fingerprint: str, gpus: int, log_file: Path | Non
     runtime = run.config.runtime
     processes = process_count(gpus, torch.cuda.device_count(), runtime.placeholder_gpus)
     job = Job.load(run.store.job(name, fingerprint))
+    if job.recipe.version != RECIPE_VERSION:
+        raise UserError(
+            f"M_{name} was planned for another version of the trainer. Run the same command "
+            "again; if this repeats, lower `frozen_through` below its year."
+        )
     order = Order(store=run.store, job=job, runtime=runtime)
     if job.parent_name and job.parent:
         parent = read_provenance(layout.model(job.parent_name))
@@ -73,6 +79,7 @@ def launch(
     command = [
         *(sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={processes}"),
         *("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"),
+        f"--shutdown-timeout={math.ceil(order.runtime.save_margin_seconds)}",  # time to save
         *("-m", "annualbert.training.worker", order.model_dump_json(), str(log_file or "")),
     ]
     with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": str(threads)}) as group:

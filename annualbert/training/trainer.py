@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from logging import getLogger
+from typing import Any
 
 import numpy as np
 import torch
@@ -44,11 +45,12 @@ class Trainer:
         self._salt = int(digest(job.name)[:8], 16)
         self.schedule = Schedule(self.blocks, job.recipe, job.vocabulary_size, self._salt)
         self.model = MaskedLM(job.recipe, job.vocabulary_size).to(accelerator.device)
+        groups: list[dict[str, Any]] = [
+            {"params": [p for p in self.model.parameters() if p.ndim > 1]},
+            {"params": [p for p in self.model.parameters() if p.ndim < 2], "weight_decay": 0.0},
+        ]
         self.optimizer = torch.optim.AdamW(
-            [
-                {"params": [p for p in self.model.parameters() if p.ndim > 1]},
-                {"params": [p for p in self.model.parameters() if p.ndim < 2], "weight_decay": 0.0},
-            ],
+            groups,
             betas=BETAS,
             eps=EPSILON,
             weight_decay=job.recipe.weight_decay,

@@ -22,7 +22,7 @@ from annualbert.training.order import Order, termination_flag
 from annualbert.training.provenance import Result, write_provenance
 from annualbert.training.trainer import Trainer
 
-log = getLogger(__name__)
+log = getLogger(__package__)  # under torchrun this module is `__main__`
 
 
 def work(order: Order, terminated: Callable[[], bool]) -> None:

@@ -19,7 +19,7 @@ _JOINED_STAND_IN = re.compile(rf"(?<=\w)(?={_STAND_IN})|(?<={_STAND_IN})(?=\w)")
 def _spacy_tokenizer() -> Any:
     import spacy
 
-    tokenizer = spacy.blank("en").tokenizer
+    tokenizer: Any = spacy.blank("en").tokenizer
     tokenizer.max_cache_size = 200_000
     return tokenizer
 

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from annualbert import layout
 from annualbert.corpus.shards import read_papers
-from annualbert.files import atomically, file_digest, read_versioned, write_json
+from annualbert.files import file_digest, read_versioned, write_json
 from annualbert.run import Run, read_manifest
 from annualbert.store import derived, sweep
 from annualbert.vocabulary.reserved import SEP, UNK
@@ -35,10 +35,10 @@ def build_tokens(run: Run, cores: int) -> None:
     def pack(model_year: int, years: list[int], vocabulary: dict[str, Any]) -> dict[str, Any]:
         texts = {year: corpus[year]["text"] for year in years}
         entry = derived("tokens", model_year, texts, vocabulary["entry"], budget)
-        if not (store / entry).exists():
+        if not store.holds(entry):
             tokenizer = load_for_corpus(store / vocabulary["entry"])
             folders = {year: store / corpus[year]["entry"] for year in years}
-            with atomically(store / entry) as draft:
+            with store.making(entry) as draft:
                 write_tokens(folders, tokenizer, budget, draft)
         return {"entry": entry, **read_versioned(store / entry / SUMMARY, FORMAT)}
 
@@ -60,7 +60,7 @@ def write_tokens(
     corpus: dict[int, Path], tokenizer: Tokenizer, budget: int | None, folder: Path
 ) -> None:
     """Write train.bin and heldout.bin. A budget keeps a random sample of papers, by their ids."""
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     dtype = "<u2" if tokenizer.get_vocab_size() <= 2**16 else "<u4"
     allowance = _within_budget(corpus, tokenizer, budget) if budget else None
     by_year = {year: {"tokens": 0, "unknown": 0} for year in corpus}

@@ -40,11 +40,12 @@ def build_vocabulary(run: Run, cores: int) -> None:
         year: derived("counts", year, summary["text"], software(year))
         for year, summary in corpus.items()
     }
-    uncounted = [year for year, entry in counted.items() if not (store / entry).exists()]
+    uncounted = [year for year, entry in counted.items() if not store.holds(entry)]
     sweep(store / "counts")
     with Workers(cores, sum(corpus[year]["papers"] for year in uncounted)) as workers:
         for year in uncounted:
-            _count_year(store / corpus[year]["entry"], store / counted[year], workers)
+            with store.making(counted[year]) as draft:
+                _count_year(store / corpus[year]["entry"], draft, workers)
 
     def counts(model_year: int) -> Counter[str]:
         total: Counter[str] = Counter()
@@ -60,8 +61,8 @@ def build_vocabulary(run: Run, cores: int) -> None:
         known_through = max(year, config.vocabulary_through)
         words = [word for word, entry_year in entered.items() if entry_year <= known_through]
         entry = derived("tokenizers", year, digest(words), software(year))
-        if not (store / entry).exists():
-            with atomically(store / entry) as draft:
+        if not store.holds(entry):
+            with store.making(entry) as draft:
                 save_tokenizer(words, draft)
         vocabularies[year] = {
             "entry": entry,
@@ -93,9 +94,7 @@ def _count_year(corpus: Path, target: Path, workers: Workers) -> None:
         total.update(counts)
     kept = encodable(total)
     schema = pa.schema({"word": pa.string(), "count": pa.int64()}, metadata=FORMAT)
-    with atomically(target) as draft:
-        draft.mkdir()
-        pq.write_table(pa.table([list(kept), list(kept.values())], schema=schema), draft / COUNTS)
+    pq.write_table(pa.table([list(kept), list(kept.values())], schema=schema), target / COUNTS)
 
 
 def _trained_abstracts(corpus: Path) -> Iterator[list[str]]:

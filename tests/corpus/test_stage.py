@@ -73,6 +73,14 @@ def test_duplicates_are_settled_by_content_in_any_order():
         assert build(random.Random(seed).sample(records, len(records))) == rows
 
 
+def test_row_numbers_that_repeat_do_not_merge_different_documents():
+    rows = [
+        {"id": f"row{n % 5}", "year": 2008, "abstract": f"The text number {n}."} for n in range(9)
+    ]
+    with pytest.raises(UserError, match=r"4 of 5 ids.*different texts"):
+        build(rows)
+
+
 def test_every_paper_is_kept_or_dropped_for_a_reason():
     revised = [{"version": "v2", "created": "Mon, 2 Apr 2018 19:18:42 GMT"}]
     early = [{"version": "v2", "created": "Mon, 2 Apr 2007 19:18:42 GMT"}]

@@ -63,6 +63,44 @@ def test_an_upgrade_retrains_nothing_unasked_and_can_be_frozen_out(
     assert project.weights() == trained.weights() and not project.outdated()
 
 
+def test_frozen_years_survive_a_move_a_lost_results_folder_and_a_thaw(trained, project):
+    shutil.rmtree(project / "results")
+    project.change(2009)
+    project.configure(frozen_through=2009)
+    assert project.run(TARGET).trained == []
+
+    thawed = project.run(TARGET, "--config", "frozen_through=2008")
+    assert thawed.trained == ["2009"]
+    shutil.copy(
+        project / re.search(r"copy (\S+) to", thawed.text)[1], project / "results/series.json"
+    )
+    assert project.run(TARGET).trained == []
+    assert project.weights() == trained.weights()
+
+
+def test_freezing_on_a_shared_store_needs_to_know_which_series(trained, project):
+    shutil.rmtree(project / "results")
+    project.configure(
+        frozen_through=2009, store=str((project / "store").rename(project / "../store"))
+    )
+    assert "Copy one of these there" in project.run(TARGET, fails=True).text
+
+
+def test_a_store_with_purged_files_is_mended_and_never_gives_a_shorter_year(trained, project):
+    for pattern in ("corpus/2009-*/shards/*", "tokens/2008-*/train.bin", "counts/*/*.parquet"):
+        for file in (project / "store").glob(pattern):
+            file.unlink()
+    assert project.run(TARGET).trained == []
+    shard = "results/corpus/arxiv/2009/part-00000.parquet"
+    assert (project / shard).read_bytes() == (trained / shard).read_bytes()
+    assert (project / shard).stat().st_mode & 0o222 == 0  # a write would reach the store
+
+
+def test_a_larger_model_is_costed_at_the_rate_of_this_machine(project):
+    project.configure(model={"layers": 12, "hidden": 768}, rerun={"max_gpu_hours": 0.01})
+    assert "CPU-hours, more than" in project.run(TARGET, fails=True).text
+
+
 def test_building_only_the_corpus_marks_the_models_that_it_outdates(project):
     project.change(2008)
     project.run("corpus")
@@ -82,6 +120,7 @@ def test_a_child_is_not_reused_on_other_parent_weights(project):
 def test_verify_finds_changed_weights_and_a_broken_descent(project):
     assert project.command("verify").text == "M_2008: ok\nM_2009: ok\n"
     weights = project / "results/M_2009/model.safetensors"
+    weights.chmod(0o644)
     weights.write_bytes(weights.read_bytes()[:-1] + b"x")
     found = project.command("verify", fails=True).text
     assert "M_2008: ok\nM_2009: model.safetensors does not match its hash" in found
@@ -103,7 +142,15 @@ def test_gc_lists_until_told_and_spares_what_any_project_needs(project, tmp_path
     project.run(TARGET)
     assert str(old) not in project.command("gc").text
 
-    shutil.rmtree(neighbour.folder)
+    neighbour.folder.rename(tmp_path / "renamed")
+    spared = project.command("gc").text
+    assert str(old) not in spared
+    Path(re.search(r"neighbour\. To give it up, delete (.*)\.", spared)[1]).unlink()
+    project.change(2009)
+    project.run("plan")  # this plan would restore it
+    assert str(old) not in project.command("gc").text
+    project.change(2009)
+    project.run(TARGET)
     listed = project.command("gc").text
     assert f"{old}  a TRAINED model" in listed and "Nothing was removed" in listed
     assert old.exists()
