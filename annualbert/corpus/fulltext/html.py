@@ -114,7 +114,8 @@ class _Reader:
         elif tag == "table":
             return any(len(_text(cell)) > _LAYOUT_CELL for cell in element.iter("td"))
         else:
-            return not (tag == "li" and _is_only(element, {"a"}))  # a line of a menu
+            # An item may be a line of a menu, or of a list of captions or references.
+            return not (tag == "li" and (self._prose.in_list or _is_only(element, {"a"})))
         return False
 
     def _end_paragraph(self) -> None:

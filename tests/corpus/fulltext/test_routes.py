@@ -146,3 +146,9 @@ def test_a_bare_tex_file_names_the_inputs_that_it_lacks(monkeypatch):
     assert extract_paper(source, FAST).sentences == body("quark")
     assert len(warnings) == 1
     assert "(intro)" in warnings[0]
+
+
+def test_a_pages_list_of_captions_is_dropped_as_in_tex():
+    captions = f"<h2>Figure captions</h2><ol><li>{'The caption goes on and on. ' * 12}</li></ol>"
+    data = page(f"<p>{' '.join(body('quark'))}</p>{captions}")
+    assert extract_paper(data, FAST) == ("html", body("quark"), None)
