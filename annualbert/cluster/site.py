@@ -69,7 +69,8 @@ def training_resources(profile: str) -> Resources:
         cpus_per_task=job.gpus * job.cpus_per_gpu,
         mem_mb=job.gpus * job.memory_gb_per_gpu * 1000,
         runtime=job.wall_minutes,
-        slurm_extra=job.sbatch_options,
+        # Snakemake empties a rule's log at each start, so Slurm's keeps the earlier parts.
+        slurm_extra=f"--open-mode=append {job.sbatch_options or ''}".strip(),
     )
 
 

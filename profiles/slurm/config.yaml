@@ -15,6 +15,7 @@ set-resources:
 
 latency-wait: 90  # a network file system can show a node's files a minute late
 slurm-logdir: logs/slurm
+slurm-keep-successful-logs: true
 slurm-requeue: true
 slurm-status-command: squeue  # with sacct, Snakemake waits for ever for a cancelled job
 slurm-init-seconds-before-status-checks: 4

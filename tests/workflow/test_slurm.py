@@ -92,6 +92,8 @@ def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroke
     cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
     (job,) = cluster.jobs(checkout.folder)
     assert allocations(cluster, job["JobID"]) == checkout.provenance(2009)["steps"] == 3
+    (log,) = checkout.folder.glob(f"logs/slurm/rule_train/*/{job['JobID']}.log")
+    assert re.findall(r"M_2009 step (\d)/3", log.read_text()) == ["1", "2", "3"]
     assert checkout.weights(2009) == unbroken.weights(2009)
 
 
