@@ -18,12 +18,14 @@ def _extract(arguments: argparse.Namespace) -> None:
     settings = load_config(arguments.configfile).fulltext
     if arguments.route:
         settings = settings.model_copy(update={"route": arguments.route})
+    if arguments.file.is_dir():
+        raise UserError(f"{arguments.file} is a folder. Pack one paper's files with `tar czf`.")
     result = extract_paper(_existing(arguments.file).read_bytes(), settings)
     if result.route is None:
-        raise UserError(
-            f"{arguments.file} gives no text: {result.reason}. Try the paper's PDF or e-print "
-            "instead; docs/extraction.md lists what can be read."
-        )
+        cure = "Try the paper's PDF or e-print instead; docs/extraction.md lists what can be read."
+        if "several papers" in str(result.reason):
+            cure = "Take one out with `tar xf`, or give the whole tar to `inputs.sources`."
+        raise UserError(f"No paper can be read from {arguments.file} ({result.reason}). {cure}")
     if result.reason:
         print(f"Fell back to the {result.route} route: {result.reason}.", file=sys.stderr)
     print("\n".join(result.sentences))
@@ -36,7 +38,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
     from annualbert.corpus.record import Unreadable
 
     settings = load_config(arguments.configfile).corpus
-    selection, unreadable = Selection(settings.heldout), 0
+    selection, unreadable, record = Selection(settings.heldout), 0, None
     for record in read_metadata(_existing(arguments.file), settings.table):
         if isinstance(record, Unreadable):
             unreadable += 1
@@ -47,6 +49,8 @@ def _inspect(arguments: argparse.Namespace) -> None:
             print(f"{record.id} is left out: {reason}", file=sys.stderr)
         else:
             print(json.dumps(paper._asdict(), ensure_ascii=False))
+    if record is None:
+        print(f"{arguments.file} holds no records.", file=sys.stderr)
     if unreadable:
         raise UserError(f"{unreadable:,} record(s) of {arguments.file} cannot be read; see above.")
 
@@ -105,7 +109,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    inspect = commands.add_parser("inspect", help="print a dump's records as they are understood")
+    inspect = commands.add_parser("inspect", help="print a metadata dump's records as understood")
     inspect.set_defaults(command=_inspect)
     extract = commands.add_parser("extract", help="print the clean sentences of an e-print or PDF")
     extract.set_defaults(command=_extract)

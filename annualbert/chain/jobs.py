@@ -104,6 +104,9 @@ def _describe(config: Config, prepared: Prepared, after: int, cutoff: int) -> di
     counted = {
         year: summary for year, summary in prepared.corpus.items() if year <= counted_through
     }
+    # A frozen year was not read from today's dump.
+    frozen = cutoff in prepared.frozen_differing
+    read_from = [each["entry"] for each in own.values()] if frozen else prepared.dump
     revised = [(int(year), n) for each in own.values() for year, n in each["revised"].items()]
     return {
         "name": config.corpus.name,
@@ -118,7 +121,7 @@ def _describe(config: Config, prepared: Prepared, after: int, cutoff: int) -> di
         "trained_text": {str(year): summary["trained_text"] for year, summary in own.items()},
         # Two views of the inputs before our code touched them, to tell an edit from an upgrade.
         "records": digest([summary["source"] for summary in counted.values()]),
-        "raw_files": digest([prepared.dump, [each["kept_text"] for each in counted.values()]]),
+        "raw_files": digest([read_from, [each["kept_text"] for each in counted.values()]]),
         "settings": {
             "years.base": config.years.base,
             "years.fold": sorted(year for year in config.years.fold if year < cutoff),
