@@ -1,6 +1,7 @@
 """Where a job's messages and its failure go: to the terminal, and to its log."""
 
 import errno
+import io
 import logging
 import os
 import sys
@@ -24,6 +25,8 @@ def show(text: str) -> None:
 @contextmanager
 def reporting_to(log_file: Path | None) -> Iterator[None]:
     """Send the package's log to stderr and `log_file`, and turn a failure into exit status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # papers are not ASCII, whatever the locale
     log = logging.getLogger("annualbert")
     log.propagate = False
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.WARNING)

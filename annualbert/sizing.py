@@ -7,8 +7,8 @@ from annualbert.run import Run
 
 MB = 1e6
 MOST_CORES = 16
-# Core-minutes for each MB of metadata or kept text as it lies on disk, taken to be compressed.
-_MINUTES_A_MB = {"corpus": 0.2, "vocabulary": 0.2, "tokens": 0.2}
+# Core-minutes for each MB of metadata or kept text as it lies on disk, with room for gzip.
+_MINUTES_A_MB = {"corpus": 0.08, "vocabulary": 0.1, "tokens": 0.1}
 # Core-minutes for each MB of sources. An average e-print is about 1 MB, and an early one 30 kB.
 _EXTRACTION_MINUTES_A_MB = {"fast": 0.15, "latexml": 5.0}
 

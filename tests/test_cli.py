@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import subprocess
 import sys
 
@@ -8,7 +9,8 @@ BODY = " ".join(f"Step {n} of the proof bounds $x$ as in \\cite{{a}}." for n in 
 
 def annualbert(*arguments):
     command = [sys.executable, "-m", "annualbert", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True)
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=ascii_locale)
 
 
 def test_inspect_prints_the_corpus_columns_and_names_what_it_cannot_read(tmp_path):

@@ -11,7 +11,9 @@ from annualbert.corpus.sentences import split_sentences
 from annualbert.corpus.tex.abstract import abstract_text
 
 ABSTRACT_ONLY = "abstract"
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
+)
 _NOT_LETTERS = re.compile(r"\[[A-Z]+\]|[\W\d_]+")
 
 

@@ -143,6 +143,6 @@ def test_a_body_does_not_repeat_the_abstract():
 
 
 def test_text_that_is_not_tex_keeps_its_dollars_and_loses_its_invisible_characters():
-    text = "Cafe\u0301s\xa0cost $5\0 or $6\u200b in co\xadoperatives.\ufeff"
+    text = "\x1b[32mCafe\u0301s\xa0cost $5\0 or $6\u200b in co\xadoperatives.\ufeff"
     paper = clean_paper(Record("US1", 2008, 1, "", text, tex=False), Body(), Selection(0))
     assert paper.abstract == "Cafés cost $5 or $6 in cooperatives."

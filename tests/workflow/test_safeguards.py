@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.workflow.project import Project, finished, names, papers_of
+from tests.workflow.project import Project, finished, names
 
 TARGET = "results/M_2009"
 
@@ -195,9 +195,7 @@ def test_a_diverging_year_fails_with_its_log_and_publishes_nothing(project):
 
 
 def in_mid_training(project):
-    project.write(project.papers() + papers_of(2010))
-    project.configure(years={"last": 2010}, runtime={"checkpoint_minutes": 0.001})
-    project.configure(training={"later": {"epochs": 150}}, frozen_through=None)
+    project.configure(training={"later": {"epochs": 150}}, runtime={"checkpoint_minutes": 0.004})
     controller = project.start("--cores", "1", TARGET)
     while not any(project.folder.glob("store/models/2009-*/*/checkpoints/step-*")):
         assert controller.poll() is None, controller.stdout.read()

@@ -5,6 +5,7 @@ import shutil
 import pyarrow.parquet as pq
 
 from annualbert.demo.miniature import write_miniature
+from benchmarks.dry_run import write_sparse_tars
 from tests.workflow.project import Project
 
 TARGET = "results/M_2010"
@@ -63,9 +64,5 @@ def test_a_truncated_tar_stops_the_run_by_name(tmp_path):
 
 def test_five_thousand_tars_become_a_few_jobs(tmp_path):
     project = Project.create(tmp_path, last=2020, inputs={"sources": "tars"})
-    (project / "tars").mkdir()
-    for index in range(5000):
-        year, month, number = 8 + index % 13, 1 + index // 13 % 12, 1 + index // 156
-        with (project / f"tars/arXiv_src_{year:02}{month:02}_{number:03}.tar").open("wb") as tar:
-            tar.truncate(500_000_000)  # sparse
+    write_sparse_tars(project / "tars")
     assert len(project.run("-n", "results/M_2020").submitted("extract")) == 125

@@ -1,0 +1,38 @@
+"""Wall time of a full-size dry run over 5,000 source tars, beside one without sources.
+
+python -m benchmarks.dry_run
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+TARS, TAR_BYTES = 5000, 500_000_000
+
+
+def write_sparse_tars(folder: Path) -> None:
+    """A dry run reads names and sizes only, so the tars need no content."""
+    folder.mkdir()
+    for index in range(TARS):
+        year, month, number = 8 + index % 13, 1 + index // 13 % 12, 1 + index // 156
+        with (folder / f"arXiv_src_{year:02}{month:02}_{number:03}.tar").open("wb") as tar:
+            tar.truncate(TAR_BYTES)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_sparse_tars(Path(folder) / "tars")
+        for sources in ("null", "tars"):
+            (Path(folder) / "inputs.yaml").write_text(f"inputs: {{sources: {sources}}}")
+            command = [sys.executable, "-m", "snakemake", "-n", "results/M_2020"]
+            command += ["--snakefile", str(SNAKEFILE), "--configfile", "inputs.yaml"]
+            started = time.monotonic()
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            print(f"inputs.sources: {sources}: {time.monotonic() - started:.1f} s")
+
+
+if __name__ == "__main__":
+    main()
