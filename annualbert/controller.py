@@ -44,9 +44,11 @@ class Controller:
         try:
             self.run.metadata = metadata_files(patterns)
         except UserError as error:
-            if not (dry_run and patterns == Inputs().metadata):
+            # A fresh checkout can show its DAG; `start` stops a real run before its first job.
+            if patterns != Inputs().metadata:
                 raise
-            _note(f"A real run would stop here. {error}")  # a fresh checkout can show its DAG
+            if dry_run:
+                _note(f"A real run would stop here. {error}")
         self.run.metadata_bytes = sum(file.stat().st_size for file in self.run.metadata)
 
     def _find_sources(self, store: Store) -> None:
@@ -133,6 +135,8 @@ class Controller:
 
     def start(self, wanted: Iterable[str]) -> None:
         """Become this folder's one controller, and fix what its jobs will read."""
+        if not self.run.metadata:
+            raise missing_input("metadata", *self.run.config.inputs.metadata)
         layout.WORK.mkdir(exist_ok=True)
         self._lock = FileLock(layout.CONTROLLER_LOCK, thread_local=False)
         try:
