@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 import re
 import shutil
 import signal
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -211,6 +213,25 @@ def test_a_killed_run_continues_and_a_changed_year_does_not_use_its_checkpoint(p
     changed.change(2009)
     outcome = changed.run(TARGET)
     assert outcome.trained == ["2009"] and "resumes" not in outcome.text
+
+
+@pytest.mark.full
+def test_killing_the_whole_run_at_twenty_random_moments_changes_no_byte(trained, tmp_path):
+    """In any stage: the corpus, the plan, training or publishing."""
+    project, rng = Project.create(tmp_path, last=2009), random.Random(0)
+    for _ in range(20):
+        with project.start("--cores", "1", TARGET) as run:
+            try:
+                output = run.communicate(timeout=rng.uniform(1, 9))[0]
+            except subprocess.TimeoutExpired:
+                os.killpg(run.pid, signal.SIGKILL)
+                continue
+        assert run.returncode == 0, output
+        assert project.weights() == trained.weights()
+        for folder in ("results", "store"):
+            shutil.rmtree(project / folder)
+    project.run(TARGET)
+    assert project.weights() == trained.weights()
 
 
 def test_a_second_controller_is_refused_and_a_dead_ones_job_is_not_run_twice(project):

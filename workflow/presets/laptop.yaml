@@ -2,9 +2,7 @@
 corpus:
   heldout: 0.05
 vocab:
-  min_count: 10
-  max_words: 60000 # bounds the output layer on the whole Kaggle file; a sample stays below it
-  max_new_words: 2500
+  min_count: 10 # the output layer is most of the cost: on the whole Kaggle file, 50 is faster
 model: {layers: 2, heads: 4, hidden: 128, max_length: 128, dropout: 0.0}
 training:
   base: {learning_rate: 3.0e-3}
