@@ -14,7 +14,7 @@ $(INSTALLED): pyproject.toml
 
 demo: $(INSTALLED)
 	$(BIN)/python -m annualbert.demo demo
-	$(BIN)/snakemake --directory demo --quiet rules --configfile workflow/presets/demo.yaml
+	$(BIN)/snakemake --directory demo --quiet all --configfile workflow/presets/demo.yaml
 	@echo "The report, on generated data: $(CURDIR)/demo/results/report.html"
 
 lint: $(INSTALLED)

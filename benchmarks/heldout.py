@@ -6,15 +6,15 @@ Run in a project folder:  python -m benchmarks.heldout 2020
 import argparse
 import json
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
-import torch
 
 from annualbert import layout
 from annualbert.run import Run
 from annualbert.store import Store
 from annualbert.training import initial, stock
-from annualbert.training.batches import Batch, Blocks, heldout_batch
+from annualbert.training.batches import Batch, Blocks, fixed_sample
 from annualbert.training.job import Job, TokenFile
 from annualbert.training.model import MaskedLM
 from annualbert.training.provenance import job_of, read_provenance
@@ -51,20 +51,26 @@ def ngram_losses(
     return float(-np.log(smoothed(word)).mean()), float(-np.log(bigram).mean())
 
 
-@torch.no_grad()
-def new_word_calibration(store: Store, job: Job, parent: Job, batch: Batch) -> dict[str, float]:
-    """Before any step on the year: its new words' share of targets, and of the probability."""
-    model = MaskedLM(job.recipe, job.vocabulary_size).eval()
-    counts = Blocks(store.root, job.train, job.recipe.max_length).counts(job.vocabulary_size)
-    initial.from_parent(model, stock.read_weights(layout.model(parent.name), model), counts)
-    mass = 0.0
-    for part in batch.split(32):
-        logits = model.logits(torch.tensor(part.inputs), torch.tensor(np.flatnonzero(part.chosen)))
-        mass += logits.softmax(-1)[:, parent.vocabulary_size :].sum().item()
-    targets = batch.original[batch.chosen]
+def new_word_calibration(store: Store, chain: list[Job]) -> dict[str, float]:
+    """Before any step on a year, its new words' share of held-out targets and of the probability.
+
+    Pooled over the years, since one has few such targets.
+    """
+    positions, targets, probability = 0, 0, 0.0
+    for job, parent in pairwise(chain):
+        model, length = MaskedLM(job.recipe, job.vocabulary_size), job.recipe.max_length
+        weights = stock.read_weights(layout.model(parent.name), model)
+        initial.from_parent(model, weights, Blocks(store.root, job.train, length))
+        batch = fixed_sample(Blocks(store.root, job.heldout, length))
+        masked = batch.original[batch.chosen]
+        positions += len(masked)
+        targets += int((masked >= parent.vocabulary_size).sum())
+        probability += (
+            len(masked) * initial.new_word_share(model, batch, parent.vocabulary_size).item()
+        )
     return {
-        "new_words_share_of_targets": float((targets >= parent.vocabulary_size).mean()),
-        "new_words_share_of_probability": mass / len(targets),
+        "new_words_share_of_targets": targets / positions,
+        "new_words_share_of_probability": probability / positions,
     }
 
 
@@ -77,14 +83,14 @@ def main() -> None:
     while parent := chain[-1].parent_name:
         chain.append(job_of(read_provenance(layout.model(parent))))
     job = chain[0]
-    batch = heldout_batch(Blocks(store.root, job.heldout, job.recipe.max_length))
+    batch = fixed_sample(Blocks(store.root, job.heldout, job.recipe.max_length))
     result = {"positions": int(batch.chosen.sum()), "model": provenance["heldout_loss"]}
     texts = {"own_year": job.train, "whole_chain": [file for each in chain for file in each.train]}
     for name, files in texts.items():
         losses = ngram_losses(store, files, job.vocabulary_size, batch)
         result[f"unigram_{name}"], result[f"bigram_{name}"] = losses
     if len(chain) > 1:
-        result |= new_word_calibration(store, job, chain[1], batch)
+        result |= new_word_calibration(store, chain)
     print(json.dumps(result, indent=1))
 
 

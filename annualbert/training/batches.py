@@ -10,7 +10,7 @@ from annualbert.training.job import Recipe, TokenFile
 from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, SEP
 
 HELDOUT_TOKENS = 1_000_000
-HELDOUT_MASK_RATE = 0.15
+SAMPLE_MASK_RATE = 0.15
 _ORDER, _MASKS = 0, 1
 
 
@@ -95,10 +95,10 @@ class Schedule:
             yield mask(rows, self._recipe.mask_rate, self._vocabulary_size, rng)
 
 
-def heldout_batch(blocks: Blocks) -> Batch:
+def fixed_sample(blocks: Blocks, tokens: int = HELDOUT_TOKENS) -> Batch:
     """Evenly spaced blocks with every chosen word as [MASK], the same for any seed or recipe."""
-    count = min(len(blocks), HELDOUT_TOKENS // blocks.width)
+    count = min(len(blocks), tokens // blocks.width)
     rows = blocks.rows(np.arange(count) * len(blocks) // max(count, 1))
     draw = np.random.default_rng(0).random(rows.shape)
-    chosen = (draw < HELDOUT_MASK_RATE) & (rows >= FIRST_WORD)
+    chosen = (draw < SAMPLE_MASK_RATE) & (rows >= FIRST_WORD)
     return Batch(rows, np.where(chosen, MASK, rows), chosen)

@@ -6,33 +6,36 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from annualbert.training.batches import Batch, Blocks, fixed_sample
 from annualbert.training.job import Recipe
 from annualbert.training.model import FIRST_POSITION, Layer, MaskedLM
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 SPREAD = 0.02
+CALIBRATION_TOKENS = 16_384
 RARE_SHARE = 0.25
 NEW_ROW_NOISE = 0.1  # of the rare rows' spread
 
 
 @torch.no_grad()
-def from_scratch(model: MaskedLM, recipe: Recipe, counts: np.ndarray) -> None:
+def from_scratch(model: MaskedLM, recipe: Recipe, blocks: Blocks) -> None:
     for module in model.modules():
         if isinstance(module, nn.Linear | nn.Embedding):
             module.weight.normal_(std=SPREAD)
         if isinstance(module, nn.Linear):
             module.bias.zero_()
     if recipe.frequency_bias:
-        smoothed = _target_counts(counts)
+        smoothed = _target_counts(blocks.counts(model.words.num_embeddings))
         model.word_bias.copy_((smoothed / smoothed.sum()).log())
     if recipe.init == "local":
         _attend_to_neighbours(model, recipe)
 
 
 @torch.no_grad()
-def from_parent(model: MaskedLM, parent: dict[str, Tensor], counts: np.ndarray) -> None:
+def from_parent(model: MaskedLM, parent: dict[str, Tensor], blocks: Blocks) -> None:
     """A new word starts as a typical rare word, made as likely as its own frequency says."""
     rows, bias = parent["words.weight"], parent["word_bias"]
+    counts = blocks.counts(model.words.num_embeddings)
     known, smoothed = len(bias), _target_counts(counts)
     rare = FIRST_WORD + bias[FIRST_WORD:].argsort(stable=True)
     rare = rare[: math.ceil(RARE_SHARE * len(rare))]
@@ -41,6 +44,24 @@ def from_parent(model: MaskedLM, parent: dict[str, Tensor], counts: np.ndarray) 
     new_bias = bias[rare].mean() + (smoothed[known:] / smoothed[rare].mean()).log()
     grown = {"words.weight": torch.cat([rows, new_rows]), "word_bias": torch.cat([bias, new_bias])}
     model.load_state_dict(parent | grown)
+    # An average row never stands out in a context as real rare words do, so it falls short.
+    sample = fixed_sample(blocks, CALIBRATION_TOKENS)
+    if len(new_rows) and sample.chosen.any():
+        wanted = (smoothed[known:].sum() / smoothed.sum()).logit()
+        model.word_bias[known:] += float(wanted - new_word_share(model, sample, known).logit(1e-9))
+
+
+@torch.no_grad()
+def new_word_share(model: MaskedLM, batch: Batch, known: int) -> Tensor:
+    """The probability that the ids from `known` on get, on average over the masked positions."""
+    model.eval()
+    total, device = torch.zeros(()), model.word_bias.device
+    for part in batch.split(8):
+        inputs, chosen = torch.tensor(part.inputs), torch.tensor(np.flatnonzero(part.chosen))
+        total += (
+            model.logits(inputs.to(device), chosen.to(device)).softmax(-1)[:, known:].sum().cpu()
+        )
+    return total / int(batch.chosen.sum())
 
 
 def _target_counts(counts: np.ndarray) -> Tensor:

@@ -18,7 +18,7 @@ from annualbert.errors import UserError
 from annualbert.files import digest
 from annualbert.store import Store, Training
 from annualbert.training import checkpoints, initial, stock
-from annualbert.training.batches import Batch, Blocks, Schedule, heldout_batch
+from annualbert.training.batches import Batch, Blocks, Schedule, fixed_sample
 from annualbert.training.checkpoints import Position
 from annualbert.training.job import Job, Recipe
 from annualbert.training.model import MaskedLM
@@ -66,13 +66,12 @@ class Trainer:
             log.info(f"M_{self.job.name} resumes at step {position.step}/{self.schedule.steps}.")
         elif self.accelerator.is_main_process:  # the others receive these weights in `prepare`
             self._seed()
-            counts = self.blocks.counts(self.job.vocabulary_size)
             if parent:
                 initial.from_parent(
-                    self.model, stock.read_weights(parent.model, self.model), counts
+                    self.model, stock.read_weights(parent.model, self.model), self.blocks
                 )
             else:
-                initial.from_scratch(self.model, self.recipe, counts)
+                initial.from_scratch(self.model, self.recipe, self.blocks)
         self._parallel_model = self.accelerator.prepare(self.model)
 
     def run(self, training: Training, must_stop: Callable[[], bool]) -> bool:
@@ -139,7 +138,7 @@ class Trainer:
 
     @torch.no_grad()
     def heldout_loss(self) -> float | None:
-        batch = heldout_batch(Blocks(self.store.root, self.job.heldout, self.recipe.max_length))
+        batch = fixed_sample(Blocks(self.store.root, self.job.heldout, self.recipe.max_length))
         if not batch.chosen.any():
             return None
         self.model.eval()

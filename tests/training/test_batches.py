@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annualbert.store import Store
-from annualbert.training.batches import Blocks, Schedule, heldout_batch, mask
+from annualbert.training.batches import Blocks, Schedule, fixed_sample, mask
 from annualbert.training.job import Recipe
 from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, SEP
 from tests.training.toy import RECIPE, token_file
@@ -67,5 +67,5 @@ def test_resuming_changes_no_batch(tmp_path, step):
 
 
 def test_heldout_positions_all_show_the_mask(tmp_path):
-    batch = heldout_batch(blocks_of(tmp_path, [5000], 18))
+    batch = fixed_sample(blocks_of(tmp_path, [5000], 18))
     assert batch.chosen.any() and np.array_equal(batch.inputs == MASK, batch.chosen)

@@ -42,11 +42,11 @@ def test_loss_and_gradients_equal_stock_robertas(tmp_path, init):
 def test_heldout_loss_is_stock_robertas_on_the_same_masks(tmp_path):
     from transformers import RobertaForMaskedLM
 
-    from annualbert.training.batches import Blocks, heldout_batch
+    from annualbert.training.batches import Blocks, fixed_sample
 
     order = toy_order(tmp_path, dropout=0.3)
     work(order, never)
-    batch = heldout_batch(Blocks(tmp_path, order.job.heldout, 18))
+    batch = fixed_sample(Blocks(tmp_path, order.job.heldout, 18))
     labels = torch.tensor(np.where(batch.chosen, batch.original, -100))
     model = RobertaForMaskedLM.from_pretrained(order.training.model)
     expected = model(torch.tensor(batch.inputs), labels=labels).loss.item()
