@@ -52,26 +52,21 @@ def ngram_losses(
 
 
 def new_word_calibration(store: Store, chain: list[Job]) -> dict[str, float]:
-    """Before any step on a year, its new words' share of held-out targets and of the probability.
+    """Before any step on a year: its new words' share of the probability, and of the words.
 
-    Pooled over the years, since one has few such targets.
+    A mean over the years, since one year has few such words among its held-out targets.
     """
-    positions, targets, probability = 0, 0, 0.0
+    shares = []
     for job, parent in pairwise(chain):
-        model, length = MaskedLM(job.recipe, job.vocabulary_size), job.recipe.max_length
-        weights = stock.read_weights(layout.model(parent.name), model)
-        initial.from_parent(model, weights, Blocks(store.root, job.train, length))
-        batch = fixed_sample(Blocks(store.root, job.heldout, length))
-        masked = batch.original[batch.chosen]
-        positions += len(masked)
-        targets += int((masked >= parent.vocabulary_size).sum())
-        probability += (
-            len(masked) * initial.new_word_share(model, batch, parent.vocabulary_size).item()
-        )
-    return {
-        "new_words_share_of_targets": targets / positions,
-        "new_words_share_of_probability": probability / positions,
-    }
+        length, known = job.recipe.max_length, parent.vocabulary_size
+        model = MaskedLM(job.recipe, job.vocabulary_size)
+        train, heldout = (Blocks(store.root, files, length) for files in (job.train, job.heldout))
+        initial.from_parent(model, stock.read_weights(layout.model(parent.name), model), train)
+        counts = (blocks.counts(job.vocabulary_size) for blocks in (train, heldout))
+        probability = initial.new_word_share(model, fixed_sample(heldout), known).item()
+        shares.append([probability, *(n[known:].sum() / n[FIRST_WORD:].sum() for n in counts)])
+    names = (f"new_words_share_of_{of}" for of in ("probability", "training_text", "heldout_text"))
+    return dict(zip(names, np.mean(shares, axis=0).tolist(), strict=True))
 
 
 def main() -> None:
