@@ -7,8 +7,8 @@ from annualbert.training.provenance import read_provenance
 from annualbert.training.worker import work
 from tests.training.toy import never, toy_order
 
-LOSSES = {1: {'roberta': [3.6216, 3.3634, 2.7236, 3.4925], 'local': [3.589, 3.4154, 2.6562, 3.5206]}}
-    1: {"roberta": [3.6216, 3.3634, 2.7038, 3.4922], "local": [3.589, 3.4154, 2.6329, 3.5231]}
+LOSSES = {
+    1: {"roberta": [3.6216, 3.3634, 2.7236, 3.4925], "local": [3.589, 3.4154, 2.6562, 3.5206]}
 }
 
 
