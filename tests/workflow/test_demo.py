@@ -43,7 +43,7 @@ def demo(tmp_path_factory):
     command = ["make", "demo", f"BIN={os.path.dirname(sys.executable)}", "INSTALLED=Makefile"]  # noqa: PTH120
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_WAIT_POLICY": "passive"}
     done = subprocess.run(
-        [*command, "--old-file=Makefile"],
+        [*command, "--no-print-directory"],
         cwd=folder,
         env=environment,
         capture_output=True,
