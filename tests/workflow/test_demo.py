@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -40,7 +41,7 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("checkout")
     for name in ("Makefile", "Snakefile", "config.yaml", "workflow", "profiles", "envs"):
         (folder / name).symlink_to(CHECKOUT / name)
-    command = ["make", "demo", f"BIN={os.path.dirname(sys.executable)}", "INSTALLED=Makefile"]  # noqa: PTH120
+    command = ["make", "demo", f"BIN={Path(sys.executable).parent}", "INSTALLED="]
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_WAIT_POLICY": "passive"}
     done = subprocess.run(
         [*command, "--no-print-directory"],
