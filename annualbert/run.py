@@ -1,7 +1,7 @@
 """What one Snakemake run asks of its jobs, and the manifests through which stages meet."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,3 +47,8 @@ class Run(BaseModel):
 
 def read_manifest(stage: str) -> dict[str, Any]:
     return json.loads(layout.manifest(stage).read_bytes())
+
+
+def by_year(values: Mapping[str, Any]) -> dict[int, Any]:
+    """Part of a manifest with its years as numbers again; JSON keys are text."""
+    return {int(year): value for year, value in values.items()}

@@ -7,7 +7,7 @@ from typing import Any, Self
 from annualbert.config.schema import BasePhase, Config, LaterPhase, OneTimePhase
 from annualbert.files import digest
 from annualbert.layout import ONE_TIME
-from annualbert.run import read_manifest
+from annualbert.run import by_year, read_manifest
 from annualbert.series_record import Pin
 from annualbert.store import Store
 from annualbert.training.job import RECIPE_VERSION, Job, Recipe, TokenFile
@@ -29,11 +29,11 @@ class Prepared:
         corpus, vocabulary = read_manifest("corpus"), read_manifest("vocabulary")
         return cls(
             dump=corpus["dump"],
-            corpus=_by_year(corpus["years"]),
-            counts=_by_year(vocabulary["counts"]),
-            vocabularies=_by_year(vocabulary["years"]),
+            corpus=by_year(corpus["years"]),
+            counts=by_year(vocabulary["counts"]),
+            vocabularies=by_year(vocabulary["years"]),
             tokens=read_manifest("tokens")["models"],
-            frozen_differing=_by_year(corpus["frozen_differing"]),
+            frozen_differing=by_year(corpus["frozen_differing"]),
         )
 
     def entries(self) -> list[str]:
@@ -41,10 +41,6 @@ class Prepared:
         packs = [pack for packs in self.tokens.values() for pack in packs]
         parts = [*self.corpus.values(), *self.counts.values(), *self.vocabularies.values(), *packs]
         return sorted({part["entry"] for part in parts})
-
-
-def _by_year(values: Mapping[str, Any]) -> dict[int, Any]:
-    return {int(year): value for year, value in values.items()}
 
 
 def make_jobs(

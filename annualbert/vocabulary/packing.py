@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from annualbert import layout
 from annualbert.corpus.shards import read_papers
 from annualbert.files import file_digest, read_versioned, write_json
-from annualbert.run import Run, read_manifest
+from annualbert.run import Run, by_year, read_manifest
 from annualbert.store import derived, sweep
 from annualbert.vocabulary.reserved import SEP, UNK
 from annualbert.vocabulary.tokenizer import load_for_corpus
@@ -27,7 +27,7 @@ log = getLogger(__name__)
 def build_tokens(run: Run, cores: int) -> None:
     os.environ["RAYON_NUM_THREADS"] = str(cores)
     config, store = run.config, run.store
-    corpus = {int(year): summary for year, summary in read_manifest("corpus")["years"].items()}
+    corpus = by_year(read_manifest("corpus")["years"])
     vocabularies = read_manifest("vocabulary")["years"]
     budget = config.training.tokens_per_year
     sweep(store / "tokens")
@@ -63,12 +63,12 @@ def write_tokens(
     folder.mkdir(exist_ok=True)
     dtype = "<u2" if tokenizer.get_vocab_size() <= 2**16 else "<u4"
     allowance = _within_budget(corpus, tokenizer, budget) if budget else None
-    by_year = {year: {"tokens": 0, "unknown": 0} for year in corpus}
+    totals = {year: {"tokens": 0, "unknown": 0} for year in corpus}
     files = {part: folder / f"{part}.bin" for part in ("train", "heldout")}
     with files["train"].open("wb") as train, files["heldout"].open("wb") as heldout:
         for paper, ids in _encoded(corpus, tokenizer):
-            by_year[paper["year"]]["tokens"] += len(ids) - 1
-            by_year[paper["year"]]["unknown"] += ids.count(UNK)
+            totals[paper["year"]]["tokens"] += len(ids) - 1
+            totals[paper["year"]]["unknown"] += ids.count(UNK)
             if allowance is not None and not paper["heldout"]:
                 ids = ids[: allowance.get(paper["id"], 0)]
             (heldout if paper["heldout"] else train).write(np.array(ids, dtype).tobytes())
@@ -77,7 +77,7 @@ def write_tokens(
         part: {"tokens": file.stat().st_size // width, "digest": file_digest(file)}
         for part, file in files.items()
     }
-    write_json(folder / SUMMARY, {"format": FORMAT, "dtype": dtype, **parts, "years": by_year})
+    write_json(folder / SUMMARY, {"format": FORMAT, "dtype": dtype, **parts, "years": totals})
 
 
 def _encoded(

@@ -13,7 +13,7 @@ from annualbert import layout
 from annualbert.corpus.shards import read_papers
 from annualbert.files import atomically, digest, file_digest
 from annualbert.parallel import Workers
-from annualbert.run import Run, read_manifest
+from annualbert.run import Run, by_year, read_manifest
 from annualbert.series_record import SeriesRecord
 from annualbert.store import derived, mirror, sweep
 from annualbert.vocabulary.counting import count_words, encodable
@@ -28,7 +28,7 @@ log = getLogger(__name__)
 
 def build_vocabulary(run: Run, cores: int) -> None:
     config, store = run.config, run.store
-    corpus = {int(year): summary for year, summary in read_manifest("corpus")["years"].items()}
+    corpus = by_year(read_manifest("corpus")["years"])
     frozen = SeriesRecord.load(store).frozen(config.frozen_through)
 
     def software(year: int) -> str:
@@ -76,8 +76,8 @@ def build_vocabulary(run: Run, cores: int) -> None:
     with atomically(layout.VOCABULARY) as draft:
         for year, vocabulary in vocabularies.items():
             mirror(store / vocabulary["entry"], draft / str(year))
-        by_year = {year: _column(entered, counts(year)) for year in config.years.modelled}
-        _write_word_table(entered, by_year, draft / layout.WORD_TABLE.name)
+        columns = {year: _column(entered, counts(year)) for year in config.years.modelled}
+        _write_word_table(entered, columns, draft / layout.WORD_TABLE.name)
     log.info(f"The vocabulary holds {len(entered):,} words by {config.years.last}.")
     run.finish(
         "vocabulary",

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import yaml
+from snakemake.utils import update_config
 
 from annualbert.demo.miniature import write_miniature
 from tests.cluster.throwaway import CHECKOUT
@@ -44,7 +45,8 @@ class Checkout:
         return self.folder / name
 
     def edit(self, name, changes):
-        settings = _merged(yaml.safe_load((self / name).read_text()), changes)
+        settings = yaml.safe_load((self / name).read_text())
+        update_config(settings, changes)
         (self / name).write_text(yaml.safe_dump(settings))
 
     def copy_without(self, folder, *years):
@@ -64,9 +66,3 @@ class Checkout:
 
     def training_log(self, year):
         return "".join(log.read_text() for log in self.folder.glob(f"logs/train/{year}-*.log"))
-
-
-def _merged(old, new):
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return new
-    return old | {key: _merged(old.get(key), value) for key, value in new.items()}
