@@ -1,6 +1,6 @@
 """annualbert: one language model per year of science.
 
-dumps -> corpus -> vocabulary -> tokens -> plan -> M_2008 -> ... -> M_2020 -> report
+dumps -> corpus -> vocabulary -> tokens -> plan -> M_2008 -> ... -> M_2020 -> analyses -> report
 """
 
 from pathlib import Path
@@ -13,13 +13,15 @@ include: "workflow/rules/setup.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/vocabulary.smk"
 include: "workflow/rules/training.smk"
+include: "workflow/rules/analyses.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
-    """Every model, and the report."""
+    """Every model, every analysis that the inputs allow, and the report."""
     default_target: True
     localrule: True
     input:
-        [layout.model(name) for name in MODELS],
+        [layout.model(name) for name in SERIES],
+        lambda _: [file for track in TRACKS for file in reached(track)],
         layout.REPORT,

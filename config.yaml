@@ -10,9 +10,9 @@ years:
 inputs: # each a path, a glob, a list or null; a yearly series needs only `metadata`
   metadata: data/arxiv-metadata-oai-snapshot.json # alone, it trains on titles and abstracts
   sources: null # for full text: arXiv's bulk tars or folders of papers, such as data/sources
-  citations: null # reserved for MAG, OpenAlex or an edge list; no stage reads it
+  citations: null # for link prediction: MAG's files, OpenAlex's works or an edge list
   scilit: null # reserved for journal abstracts; no stage reads it
-  benchmarks: null # reserved for labelled data sets; no stage reads it
+  benchmarks: null # a folder of labelled data sets: see docs/evaluation.md
 
 corpus:
   name: arxiv # the folder under results/corpus/
@@ -71,12 +71,85 @@ training:
   min_tokens: 100000 # refuse a year with fewer
   tokens_per_year: null # give every year this many tokens, from a random sample of its papers
 
+evaluation: # `snakemake evaluate`: see docs/evaluation.md
+  models: [M_t, M_all] # of the series; M_t is each data set's own year, and M_2012 would be 2012
+  baselines: # each a Hugging Face name or a folder, with an optional `subfolder` and `revision`
+    - {name: BERT, model: google-bert/bert-base-cased} # cased, by the paper's Table 1
+    - {name: BioBERT, model: dmis-lab/biobert-v1.1} # BERT, continued on PubMed
+    - {name: SciBERT, model: allenai/scibert_scivocab_uncased} # on Semantic Scholar
+    - {name: BiomedBERT, model: microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract} # on PubMed
+  vocabularies: # more models of which only the vocabulary is compared
+    - {name: ScholarBERT, model: globuslabs/ScholarBERT} # on Public Resource's articles
+  tasks: null # a list of the paper's tasks; null is all that the inputs allow
+  own_tasks: [] # data sets of your own
+  seeds: 3 # fine-tuning runs of each model on each task
+  classification: # fine-tuning for labels of texts and of pairs
+    epochs: 4 # passes over the training set
+    batch_size: 16 # examples in a step
+    learning_rate: 2.0e-5 # the peak
+    warmup: 0.0 # share of the steps before the rate decays linearly to zero
+    weight_decay: 0.01 # of AdamW, on matrices only
+    max_length: 512 # tokens, or the model's own limit
+    check_steps: 100 # between scores on dev; null is once an epoch
+  ner: # fine-tuning for named entities
+    epochs: 10 # passes over the training set
+    batch_size: 32 # sentences in a step
+    learning_rate: 2.0e-5 # the peak
+    warmup: 0.06 # share of the steps before the rate decays linearly to zero
+    weight_decay: 0.0 # of AdamW, on matrices only
+    max_length: 512 # tokens; a longer sentence is tagged in parts
+    check_steps: null # between scores on dev; null is once an epoch
+  arxiv: # the tasks drawn from the corpus; a smaller corpus is split in these proportions
+    train: 20000 # papers
+    dev: 2000 # papers
+    test: 4000 # papers
+  links: # citation link prediction, with `inputs.citations`: see docs/links.md
+    folds: 5 # of the links
+    test_links: null # score a sample of this many links a fold or year; null scores them all
+    pagerank: # personalized PageRank
+      restart: 0.15 # the chance of returning to the start
+      tolerance: 1.0e-6 # of its approximation; lower is closer and slower
+      links: 20000 # it is slow, so it is fitted and scored on samples of this size
+    graphsage: # two layers
+      width: 256 # of each layer
+      fan_out: 10 # neighbours sampled in each layer
+      train_links: 2000000 # links sampled for training, each with one non-link
+      batch_size: 1024 # links in a step
+      learning_rate: 1.0e-3 # of Adam
+    temporal: # train on the graph of one year, and predict the links of later years
+      t0: 2014 # null leaves it out
+      horizon: 6 # years after t0
+
+mining: # `snakemake mine`: see docs/mining.md
+  sentences: # each with one [MASK]
+    - words: [resnet, alexnet] # followed beside the likeliest words
+      text: >- # the paper's Fig. 5
+        In this paper, we prove that edges cannot be represented properly in the first
+        convolutional layer of a neural network, and further show that they are poorly
+        captured in popular neural network architectures such as VGG-16 and [MASK].
+  top_words: 5 # the likeliest words of each model at a [MASK]
+  probes: # random forests on each model's [CLS] vectors of each year's abstracts
+    train: 1600 # abstracts; a smaller year is split in the same proportion
+    test: 200 # abstracts
+    runs: 50 # samples, each with its own seed
+    trees: 100 # in a forest
+    pool: 20000 # abstracts a year that are embedded and sampled from; null is the whole year
+    largest_subcategories: 10 # for the check on these alone
+  interpolation_year: 2014 # compare this year's model with averages of years around it, or null
+  heldout_papers: 1000 # a year, for the loss matrix and the error of dating
+  shuffled_control: false # train the later years again on papers with shuffled years
+  shifts: # words whose meaning moved
+    words: 30 # how many to list
+    min_count: 50 # uses that a word needs, both early and late
+    contexts: 100 # uses of a word that are read in each period
+
 runtime: # how jobs run; changing these retrains nothing
   micro_batch: 32 # blocks in one forward pass on one device; lower it if memory runs out
   checkpoint_minutes: 15 # at most this much training is lost when a job is killed
   log_seconds: 30 # between progress lines in the log
   save_margin_seconds: 180 # on Slurm, save and requeue this long before the wall limit
   placeholder_gpus: false # on a test cluster: train on the CPU when the GPUs given are not real
+  job_minutes: 60 # evaluation and mining are spread over jobs of about this length
 
 rerun:
   max_gpu_hours: 8 # ask before replacing trained models at a greater cost

@@ -12,13 +12,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from annualbert import layout
+from annualbert.analysis import records
+from annualbert.analysis.catalogue import ANALYSES, analyses_of
+from annualbert.analysis.definition import Analysis
 from annualbert.chain.publishing import is_model, whole_model
 from annualbert.cluster import slurm
-from annualbert.config.inputs import matches, metadata_files, missing_input
+from annualbert.config.inputs import input_files, matches, missing_input
 from annualbert.config.schema import Config, Inputs
 from annualbert.corpus.sources.inventory import find_sources, kept_state, pending_batches
 from annualbert.errors import UserError
-from annualbert.files import digest, file_digest
+from annualbert.files import digest, file_digest, remove
 from annualbert.run import Run, read_manifest
 from annualbert.series_record import SeriesRecord
 from annualbert.software import software_digests
@@ -30,10 +33,11 @@ TEXT_A_SOURCE_BYTE = 0.008
 
 
 class Controller:
-    def __init__(self, config: Config, dry_run: bool) -> None:
-        self.run = Run(config=config, software=software_digests())
+    def __init__(self, config: Config, dry_run: bool, conda: bool = False) -> None:
+        self.run = Run(config=config, conda=conda, software=software_digests())
         self.run.store.check_format()
         self._kept_text = ""
+        self._reached: dict[str, bool] = {}
         self._find_metadata(dry_run)
         if config.inputs.sources:
             self._find_sources(self.run.store)
@@ -42,7 +46,7 @@ class Controller:
     def _find_metadata(self, dry_run: bool) -> None:
         patterns = self.run.config.inputs.metadata
         try:
-            self.run.metadata = metadata_files(patterns)
+            self.run.metadata = input_files("metadata", patterns)
         except UserError as error:
             # A fresh checkout can show its DAG; `start` stops a real run before its first job.
             if patterns != Inputs().metadata:
@@ -98,7 +102,23 @@ class Controller:
                 return STAGES[index:]
             upstream = file_digest(layout.manifest(stage))
         settled = layout.SERIES.exists() and all(map(self.is_published, layout.published_names()))
-        return () if settled else ("plan",)
+        stale_tables = any(records.is_stale(analysis, self.run) for analysis in ANALYSES)
+        return () if settled and not stale_tables else ("plan",)
+
+    def has_reached(self, goal: str) -> bool:
+        """Whether results/ held a goal's current tables when the run started."""
+        if goal not in self._reached:
+            analyses = analyses_of(goal, self.run.config)
+            for analysis in analyses:
+                records.require_possible(analysis, self.run)
+            self._reached[goal] = all(map(self._is_current, analyses))
+        return self._reached[goal]
+
+    def _is_current(self, analysis: Analysis) -> bool:
+        needs = analysis.needs(self.run.config)
+        upstream = STAGES if needs.models else ("corpus",) * needs.corpus
+        unsettled = any(stage in self.stale_stages for stage in upstream)
+        return not unsettled and records.is_current(analysis, self.run)
 
     def _follows_the_freeze(self) -> bool:
         """False after the user has put back an earlier series.json."""
@@ -133,10 +153,10 @@ class Controller:
         parent_weights = parent["weights_sha256"] if parent else None
         return is_model(whole_model(layout.model(name)), planned["fingerprint"], parent_weights)
 
-    def start(self, wanted: Iterable[str]) -> None:
+    def start(self, wanted: Iterable[str], reads_metadata: bool = True) -> None:
         """Become this folder's one controller, and fix what its jobs will read."""
-        if not self.run.metadata:
-            raise missing_input("metadata", *self.run.config.inputs.metadata)
+        if reads_metadata and not self.run.metadata:
+            raise missing_input("metadata", *self.run.config.inputs.metadata or ["null"])
         layout.WORK.mkdir(exist_ok=True)
         self._lock = FileLock(layout.CONTROLLER_LOCK, thread_local=False)
         try:
@@ -148,6 +168,7 @@ class Controller:
             ) from None
         # Earlier training jobs are awaited by the plan, which knows whether they are still wanted.
         slurm.wait_for([job for job in slurm.earlier_jobs(Path.cwd()) if job.rule != "train"])
+        remove(layout.ROUNDS)
         self.run.wanted = sorted(wanted)
         self.run.store.create()
         self.run.save()

@@ -14,6 +14,8 @@ RUN = WORK / "run.json"
 CONTROLLER_LOCK = WORK / "controller.lock"
 SCRATCH = WORK / "scratch"
 TRAINED = WORK / "trained"
+ROUNDS = WORK / "rounds"
+CELLS_ASKED = WORK / "cells"  # spares the cells of an unfinished analysis from `gc`
 
 ONE_TIME = "all"
 PROVENANCE = "provenance.json"
@@ -23,6 +25,14 @@ OUTDATED = "OUTDATED.txt"
 
 def manifest(stage: str) -> Path:
     return WORK / f"{stage}.json"
+
+
+def round_plan(run: str, goal: str, number: int | str) -> Path:
+    return ROUNDS / run / goal / f"{number}.json"
+
+
+def failures(run: str) -> Path:
+    return ROUNDS / run / "unavailable"
 
 
 def corpus(name: str) -> Path:

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from annualbert import layout
 from annualbert.config.schema import Config
@@ -17,6 +19,8 @@ class Run(BaseModel):
     """Fixed when the run starts, so editing the config cannot change a job that is queued."""
 
     config: Config
+    id: str = Field(default_factory=lambda: f"{datetime.now():%Y%m%dT%H%M%S}-{token_hex(2)}")
+    conda: bool = False  # whether each rule has its environment from envs/
     metadata: list[Path] = []
     sources: list[Path] = []
     batches: dict[str, Any] = {}

@@ -7,6 +7,7 @@ from annualbert.run import Run
 
 MB = 1e6
 MOST_CORES = 16
+CELL_CORES = 8
 # Core-minutes for each MB of metadata or kept text as it lies on disk, with room for gzip.
 _MINUTES_A_MB = {"corpus": 0.08, "vocabulary": 0.1, "tokens": 0.1}
 # Core-minutes for each MB of sources. An average e-print is about 1 MB, and an early one 30 kB.
@@ -30,6 +31,11 @@ def stage_request(run: Run, stage: str) -> Request:
     text_weight = {"corpus": 0.1, "vocabulary": 0.0, "tokens": 1.0}[stage]
     megabytes = (run.metadata_bytes + text_weight * run.text_bytes) / MB
     return _request(megabytes * _MINUTES_A_MB[stage], mem_mb_a_core=500, serial_share=0.1)
+
+
+def batch_request(minutes: float, memory_mb: int) -> Request:
+    """Cells estimate their minutes only roughly, and a job that runs out of time queues again."""
+    return Request(CELL_CORES, memory_mb, 15 + math.ceil(3 * minutes))
 
 
 def extraction_request(run: Run, batch: str) -> Request:

@@ -5,6 +5,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from annualbert import layout
+from annualbert.analysis import records, rounds
+from annualbert.analysis.catalogue import ANALYSES
+from annualbert.analysis.worker import compute_batch
 from annualbert.cluster.preemption import requeued_on_notice
 from annualbert.files import remove
 from annualbert.logs import reporting_to
@@ -17,11 +20,6 @@ CPU_STAGES = {
     "corpus": "annualbert.corpus.stage:build_corpus",
     "vocabulary": "annualbert.vocabulary.stage:build_vocabulary",
     "tokens": "annualbert.vocabulary.packing:build_tokens",
-}
-SMALL_STEPS = {
-    "preview": "annualbert.chain.stage:preview",
-    "settle": "annualbert.chain.stage:settle",
-    "report": "annualbert.report.page:write_report",
 }
 
 
@@ -57,10 +55,39 @@ def _cpu_stage(run: Run, arguments: argparse.Namespace) -> None:
             remove(layout.SCRATCH)
     if arguments.step == "corpus":
         resolve_name("annualbert.chain.stage:mark_changed_papers")(run)
+        records.mark_stale(ANALYSES, run)
 
 
-def _small_step(run: Run, arguments: argparse.Namespace) -> None:
-    resolve_name(SMALL_STEPS[arguments.step])(run)
+def _plan(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.chain.stage import preview, settle
+
+    try:
+        if arguments.step == "preview":
+            return preview(run)
+        settle(run)
+        records.withdraw_stale(ANALYSES, run)
+    finally:
+        records.mark_stale(ANALYSES, run)
+
+
+def _round(run: Run, arguments: argparse.Namespace) -> None:
+    rounds.plan_round(run, arguments.goal, arguments.round)
+
+
+def _cells(run: Run, arguments: argparse.Namespace) -> None:
+    batch = rounds.read_round(run, arguments.goal, arguments.round)["batches"][arguments.batch]
+    compute_batch(run, batch["cells"], arguments.cores, arguments.gpus, arguments.log)
+
+
+def _table(run: Run, arguments: argparse.Namespace) -> None:
+    rounds.rewrite_table(run, arguments.name)
+
+
+def _report(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.report.page import write_report
+
+    records.withdraw_stale(ANALYSES, run)
+    write_report(run)
 
 
 STEPS = {
@@ -68,7 +95,12 @@ STEPS = {
     "train": _train,
     "publish": _publish,
     **dict.fromkeys(CPU_STAGES, _cpu_stage),
-    **dict.fromkeys(SMALL_STEPS, _small_step),
+    "preview": _plan,
+    "settle": _plan,
+    "round": _round,
+    "cells": _cells,
+    "table": _table,
+    "report": _report,
 }
 
 
@@ -76,6 +108,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m annualbert.steps", description=__doc__)
     parser.add_argument("step", choices=STEPS)
     parser.add_argument("--batch")
+    parser.add_argument("--goal")
+    parser.add_argument("--round", type=int)
     parser.add_argument("--name")
     parser.add_argument("--fingerprint")
     parser.add_argument("--cores", type=int, default=1)

@@ -16,6 +16,7 @@ from annualbert.files import UNFINISHED, atomically, digest, read_versioned, rem
 FORMAT = 1
 SIZES = ".sizes.json"
 DERIVED = ("corpus", "counts", "tokenizers", "tokens")
+CELLS = "cells"
 log = getLogger(__name__)
 
 
@@ -84,6 +85,12 @@ class Store:
     @property
     def projects(self) -> Path:
         return self / "projects"
+
+    def cell_lock(self, entry: str) -> Path:
+        return self / CELLS / ".locks" / Path(entry).name
+
+    def cell_resume(self, entry: str) -> Path:
+        return self / f"{entry}.resume"
 
     def entry(self, name: str, fingerprint: str) -> Path:
         return self.models / f"{name}-{short(fingerprint)}"

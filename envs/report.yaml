@@ -9,6 +9,7 @@ dependencies:
       - jinja2>=3.1
       - matplotlib>=3.9
       - numpy>=2
+      - pandas>=3
       - pyarrow>=17
       - pydantic>=2.8
       - pyyaml>=6

@@ -3,6 +3,7 @@ account: null
 cpu_partition: null
 
 # The training job of each profile. It runs on one node. None of this changes a model.
+# Evaluation and mining ask for one such GPU a job.
 slurm:
   partition: null
   gpu_type: a40        # as `sinfo -o "%P %G"` spells it; null takes any GPU

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from annualbert import layout
+from annualbert.analysis.pretraining import PRETRAINING
 from annualbert.chain.publishing import whole_model
 from annualbert.errors import UserError
 from annualbert.series_record import SeriesRecord, is_own_copy
-from annualbert.store import DERIVED, Store, is_locked
+from annualbert.store import CELLS, DERIVED, Store, is_locked
 
 
 class Garbage(NamedTuple):
@@ -70,6 +71,11 @@ def find_garbage(store: Store, records: Iterable[SeriesRecord]) -> list[Garbage]
         for entry in sorted((store / kind).glob("*"))
         if entry not in needed
     ]
+    for entry in sorted((store / CELLS).glob("[!.]*")):
+        if entry.with_suffix("") not in needed:
+            trained = entry.name.startswith(PRETRAINING.name)
+            what = "a TRAINED model" if trained else "an analysis"
+            found.append(Garbage(entry, _bytes(entry), f"{what} of other inputs or settings"))
     for entry in sorted(store.models.glob("*")):
         if entry not in needed and not any(map(is_locked, entry.glob("*/lock"))):
             trained = any(entry.glob("*/model"))
@@ -88,6 +94,12 @@ def _needed(store: Store, record: SeriesRecord) -> Iterator[Path]:
     for name, fingerprint in [*record.planned.items(), *record.previewed.items()]:
         yield store.entry(name, fingerprint)
     results = project / layout.RESULTS
+    analyses = [
+        *results.glob("*/provenance/*.json"),
+        *(project / layout.CELLS_ASKED).glob("*.json"),
+    ]
+    for file in analyses:
+        yield from (store / entry for entry in json.loads(file.read_bytes())["cells"])
     for name in layout.published_names(results):
         if provenance := whole_model(layout.model(name, results)):
             yield store.entry(name, provenance["fingerprint"])

@@ -54,20 +54,35 @@ def shared_resources() -> Resources:
     return _resources(slurm_account=site.account, slurm_partition=site.cpu_partition)
 
 
-def training_resources(profile: str) -> Resources:
+def gpu_rules(profile: str) -> dict[str, Resources]:
+    """Fine-tuning and embedding take one GPU of the kind that trains."""
+    training = training_resources(profile)
+    return {
+        "train": training,
+        "training_cells": training,
+        "gpu_cells": training_resources(profile, 1),
+    }
+
+
+def gpu_rule_threads(profile: str) -> Resources:
+    return {rule: resources["cpus_per_task"] for rule, resources in gpu_rules(profile).items()}
+
+
+def training_resources(profile: str, gpus: int | None = None) -> Resources:
     file = _site_file()
     site = _read(file)
     job = site.__pydantic_extra__.get(profile)
     if job is None:
         raise UserError(f"{file} has no section `{profile}`. Add one, with at least `gpus`.")
+    gpus = gpus or job.gpus
     # No `tasks`: Slurm would start the launcher once for each GPU.
     return _resources(
         slurm_partition=job.partition or "",  # the cluster's default, rather than the CPU jobs'
-        gpu=job.gpus,
+        gpu=gpus,
         gpu_model=job.gpu_type,
         nodes=1,
-        cpus_per_task=job.gpus * job.cpus_per_gpu,
-        mem_mb=job.gpus * job.memory_gb_per_gpu * 1000,
+        cpus_per_task=gpus * job.cpus_per_gpu,
+        mem_mb=gpus * job.memory_gb_per_gpu * 1000,
         runtime=job.wall_minutes,
         # Snakemake empties a rule's log at each start, so Slurm's keeps the earlier parts.
         slurm_extra=f"--open-mode=append {job.sbatch_options or ''}".strip(),

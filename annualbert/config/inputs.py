@@ -13,6 +13,10 @@ WHERE_TO_GET = {
     "sources": "These are arXiv's bulk tars (arXiv_src_*.tar, arXiv_pdf_*.tar), or a folder of "
     "e-prints or PDFs. See https://info.arxiv.org/help/bulk_data_s3.html and docs/full-text.md, "
     "or set `inputs.sources: null` to train on titles and abstracts.",
+    "citations": "These are the citation links: MAG's files, OpenAlex's works or an edge list. "
+    "See docs/links.md, or set `inputs.citations: null` to leave link prediction out.",
+    "benchmarks": "It is a folder of labelled data sets. docs/evaluation.md says where to get "
+    "each; or set `inputs.benchmarks: null` to leave them out.",
 }
 
 
@@ -27,12 +31,12 @@ def matches(pattern: str) -> list[Path]:
     return sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
 
 
-def metadata_files(patterns: list[str]) -> list[Path]:
+def input_files(key: str, patterns: list[str]) -> list[Path]:
     files: set[Path] = set()
-    for pattern in patterns or ["null"]:
+    for pattern in patterns:
         found = [file for match in matches(pattern) for file in _files_in(match)]
         if not found:
-            raise missing_input("metadata", pattern)
+            raise missing_input(key, pattern)
         files.update(file.resolve() for file in found)
     return sorted(files)
 

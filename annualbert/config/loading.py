@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -49,6 +49,9 @@ def _keys(section: type[BaseModel], prefix: str = "") -> Iterator[str]:
         yield prefix + name
         if isinstance(field.default, BaseModel):
             yield from _keys(type(field.default), f"{prefix}{name}.")
+        for item in get_args(field.annotation):  # of a list of sections
+            if isinstance(item, type) and issubclass(item, BaseModel):
+                yield from _keys(item, f"{prefix}{name}.")
 
 
 def _nearest_key(wrong: str) -> str:
@@ -64,9 +67,10 @@ def _nearest_key(wrong: str) -> str:
 def _explain(error: ErrorDetails) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
-        return f"there is no setting `{key}`. Did you mean `{_nearest_key(key)}`?"
+        nearest = _nearest_key(".".join(part for part in error["loc"] if isinstance(part, str)))
+        return f"there is no setting `{key}`. Did you mean `{nearest}`?"
     if error["type"] == "value_error":
-        return f"`{key}`: {error['ctx']['error']}."
+        return f"{f'`{key}`: ' if key else ''}{error['ctx']['error']}."
     if error["type"] == "model_type":
         return f"`{key}` is {error['input']!r}, but it is a section: see its keys in config.yaml."
     return f"`{key}` is {error['input']!r}. {error['msg']}."

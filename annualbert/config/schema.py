@@ -2,29 +2,26 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-
-def _as_list(value: object) -> object:
-    return [] if value is None else [value] if isinstance(value, str | int) else value
-
-
-Paths = Annotated[list[str], BeforeValidator(_as_list)]
-Year = Annotated[int, Field(ge=1000, le=9999)]
-Count = Annotated[int, Field(gt=0)]
-Positive = Annotated[float, Field(gt=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
-BelowOne = Annotated[float, Field(ge=0, lt=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+from annualbert.config.evaluation import OWN_YEAR, Evaluation
+from annualbert.config.mining import Mining
+from annualbert.config.values import (
+    BelowOne,
+    Count,
+    OneOrMore,
+    Paths,
+    Positive,
+    Section,
+    Share,
+    Year,
+)
 
 
 class Years(Section):
     base: Year = 2008
     last: Year = 2020
-    fold: Annotated[list[Year], BeforeValidator(_as_list)] = []
+    fold: Annotated[list[Year], OneOrMore] = []
     allow_partial_last: bool = False
 
     @model_validator(mode="after")
@@ -152,6 +149,7 @@ class Runtime(Section):
     log_seconds: Positive = 30
     save_margin_seconds: Positive = 180
     placeholder_gpus: bool = False
+    job_minutes: Positive = 60
 
 
 class Rerun(Section):
@@ -166,12 +164,25 @@ class Config(Section):
     vocab: Vocab = Vocab()
     model: Model = Model()
     training: Training = Training()
+    evaluation: Evaluation = Evaluation()
+    mining: Mining = Mining()
     runtime: Runtime = Runtime()
     rerun: Rerun = Rerun()
     approve: str | None = None
     frozen_through: Year | None = None
     store: Annotated[str, Field(min_length=1)] = "store"
     seed: Annotated[int, Field(ge=0)] = 0
+
+    @property
+    def has_series(self) -> bool:
+        return bool(self.inputs.metadata)
+
+    @model_validator(mode="after")
+    def _models_under_test_exist(self) -> Self:
+        known = [OWN_YEAR, "M_all", *(f"M_{year}" for year in self.years.modelled)]
+        for name in set(self.evaluation.models) - set(known):
+            raise ValueError(f"`evaluation.models` holds {name}, which is not among `years`")
+        return self
 
     @property
     def vocabulary_through(self) -> int:

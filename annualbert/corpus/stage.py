@@ -109,6 +109,7 @@ def _build_year(
             writer.add(Outcome(identifier, None, None, "no metadata"))
         writer.close(
             source=digest([source, details if limit else None, full_text]),
+            details=details,
             kept_text=full_text,
             absent_tars=absent_tars,
             heldout_share=selection.heldout_share,

@@ -13,6 +13,7 @@ import torch
 
 from annualbert import layout
 from annualbert.cluster import slurm
+from annualbert.config.schema import Runtime
 from annualbert.errors import UserError
 from annualbert.run import Run
 from annualbert.store import sole_writer
@@ -25,7 +26,7 @@ log = getLogger(__name__)
 
 def train(run: Run, name: str, fingerprint: str, gpus: int, log_file: Path | None) -> None:
     runtime = run.config.runtime
-    processes = process_count(gpus, torch.cuda.device_count(), runtime.placeholder_gpus)
+    require_gpus(gpus, runtime)
     job = Job.load(run.store.job(name, fingerprint))
     if job.recipe.version != RECIPE_VERSION:
         raise UserError(
@@ -40,8 +41,13 @@ def train(run: Run, name: str, fingerprint: str, gpus: int, log_file: Path | Non
         start = parent["parent_weights_sha256"]
         order.parent = run.store.training(job.parent_name, job.parent, start)
         order.parent_weights = parent["weights_sha256"]
+    train_to_the_end(order, gpus, log_file)
+
+
+def train_to_the_end(order: Order, gpus: int, log_file: Path | None) -> None:
+    name, processes = order.job.name, require_gpus(gpus, order.runtime)
     deadline = slurm.deadline()
-    order.stop_at = deadline - runtime.save_margin_seconds if deadline else NEVER
+    order.stop_at = deadline - order.runtime.save_margin_seconds if deadline else NEVER
 
     with sole_writer(order.training.lock):  # wait here, where no process group can time out
         pass
@@ -54,6 +60,10 @@ def train(run: Run, name: str, fingerprint: str, gpus: int, log_file: Path | Non
     log.info(f"M_{name} has saved before the wall limit and goes back in the queue.")
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     slurm.requeue()
+
+
+def require_gpus(given: int, runtime: Runtime) -> int:
+    return process_count(given, torch.cuda.device_count(), runtime.placeholder_gpus)
 
 
 def process_count(given: int, visible: int, placeholders: bool) -> int:

@@ -8,10 +8,8 @@ jobs: 50
 cores: 256  # the most that one job may ask for
 local-cores: 1
 default-resources: ?site.shared_resources()
-set-threads:
-  train: ?site.training_resources("slurm")["cpus_per_task"]
-set-resources:
-  train: ?site.training_resources("slurm")
+set-threads: ?site.gpu_rule_threads("slurm")
+set-resources: ?site.gpu_rules("slurm")
 
 latency-wait: 90  # a network file system can show a node's files a minute late
 slurm-logdir: logs/slurm

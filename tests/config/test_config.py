@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from annualbert.config.inputs import metadata_files
+from annualbert.config.inputs import input_files
 from annualbert.config.loading import load_config, parse_config
 from annualbert.config.schema import Config
 from annualbert.errors import UserError
@@ -72,9 +72,9 @@ def test_an_input_is_a_path_a_folder_a_glob_or_a_list(tmp_path):
     for file in [*files, tmp_path / ".DS_Store"]:
         file.touch()
     for patterns in ([tmp_path], [tmp_path / "*.json"], files, [*files, tmp_path]):
-        assert metadata_files([str(pattern) for pattern in patterns]) == files
+        assert input_files("metadata", [str(pattern) for pattern in patterns]) == files
 
 
 def test_a_missing_input_says_what_it_is_and_where_to_get_it(tmp_path):
     with pytest.raises(UserError, match=r"nowhere\.json.*metadata snapshot.*kaggle\.com"):
-        metadata_files([str(tmp_path / "nowhere.json")])
+        input_files("metadata", [str(tmp_path / "nowhere.json")])

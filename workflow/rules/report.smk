@@ -1,19 +1,24 @@
-"""results/report.html. The plan and `publish` delete it whenever it would go out of date."""
+"""results/report.html. Whatever would put it out of date deletes it."""
+
+TRACK_OF_TARGET = {"evaluate": "evaluation", "mine": "mining"}
 
 
-def models_asked_for(wildcards):
-    """The report waits for this run's models, and never asks for one itself."""
+def asked_for(wildcards):
+    """The report waits for this run's models and tables, and never asks for one itself."""
     if controller is None:
         return []
     targets = {Path(target).name for target in workflow.dag_settings.targets} or {"all"}
-    return [layout.model(name) for name in MODELS if targets & {"all", f"M_{name}"}]
+    models = [layout.model(name) for name in SERIES if targets & {"all", f"M_{name}"}]
+    tracks = [track for target, track in TRACK_OF_TARGET.items() if targets & {"all", target}]
+    tables = [TABLES[name].tables[name] for name in TABLES if f"{name}.csv" in targets]
+    return [*models, *tables, *(file for track in tracks for file in reached(track))]
 
 
 rule report:
-    """The corpus, the vocabulary and the models trained so far give one page."""
+    """The corpus, the models and the tables made so far give one page."""
     input:
-        branch(controller is not None, PLAN),
-        models_asked_for,
+        branch(controller is not None and RUN.config.has_series, PLAN),
+        asked_for,
     output:
         layout.REPORT,
     log:

@@ -24,22 +24,25 @@ def plain_errors():
         sys.exit(f"Error: {error}")  # any exception would be shown with a traceback
 
 
+CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+
 # A cluster job parses this file again, and must see the run as it was submitted.
 with plain_errors():
     if workflow.is_main_process:
         settings = parse_config(config, [Path(file) for file in workflow.configfiles])
-        controller = Controller(settings, dry_run=workflow.output_settings.dryrun)
+        controller = Controller(settings, workflow.output_settings.dryrun, CONDA)
         RUN = controller.run
     else:
         controller, RUN = None, Run.load()
 
 YEARS = [str(year) for year in RUN.config.years.modelled]
 MODELS = YEARS + [layout.ONE_TIME] * bool(RUN.config.one_time_through)
+SERIES = MODELS * RUN.config.has_series
 PLAN = str(layout.manifest("plan"))
 
 # A rule without a conda environment always runs in Snakemake's own, activated or not.
 STEP = LOCAL_STEP = f"{shlex.quote(sys.executable)} -m annualbert.steps"
-if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+if CONDA:
     STEP = f"PYTHONPATH={shlex.quote(str(workflow.basedir))} python -m annualbert.steps"
 
 
@@ -67,8 +70,10 @@ def after(stage, *inputs):
 onstart:
     if controller:
         with plain_errors():
+            jobs = list(workflow.dag.jobs)
             controller.start(
-                job.wildcards.name for job in workflow.dag.jobs if job.rule.name == "publish"
+                [job.wildcards.name for job in jobs if job.rule.name == "publish"],
+                reads_metadata=any(job.rule.name == "corpus_shards" for job in jobs),
             )
             if workflow.non_local_exec and shutil.which("sbatch"):
                 watcher.watch(Path.cwd())

@@ -1,0 +1,20 @@
+"""Every analysis, and the goals under which a run asks for them."""
+
+from annualbert.analysis.definition import Analysis
+from annualbert.config.schema import Config
+from annualbert.evaluation import analyses as evaluation
+from annualbert.evaluation.links import analyses as links
+from annualbert.mining import analyses as mining
+from annualbert.mining.words import analyses as words
+
+ANALYSES = [*evaluation.ANALYSES, *links.ANALYSES, *words.ANALYSES, *mining.ANALYSES]
+TRACKS = list(dict.fromkeys(analysis.track for analysis in ANALYSES))
+
+
+def analyses_of(goal: str, config: Config) -> list[Analysis]:
+    """A goal is one analysis, or a track: all of its analyses that the config allows."""
+    return [
+        analysis
+        for analysis in ANALYSES
+        if goal == analysis.name or (goal == analysis.track and not analysis.needs(config).lacking)
+    ]

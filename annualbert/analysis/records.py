@@ -1,0 +1,137 @@
+"""An analysis's tables in results/, and the record that says what they were made from."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from annualbert import __version__, layout
+from annualbert.analysis.cells import identity
+from annualbert.analysis.definition import Analysis
+from annualbert.analysis.inputs import model_digest, signed
+from annualbert.analysis.study import Findings
+from annualbert.errors import UserError
+from annualbert.files import atomically, digest, read_versioned, remove, write_json
+from annualbert.run import Run, read_manifest
+from annualbert.store import mirror
+from annualbert.tables import as_csv
+
+FORMAT = 1
+
+
+def read_record(analysis: Analysis) -> dict[str, Any] | None:
+    return read_versioned(analysis.record, FORMAT) if analysis.record.exists() else None
+
+
+def _basis(analysis: Analysis, run: Run) -> dict[str, Any]:
+    """A part that cannot be known now is left out: deleting a dump does not void its tables."""
+    needs = analysis.needs(run.config)
+    basis: dict[str, Any] = {
+        "settings": identity(needs.settings),
+        "seed": run.config.seed,
+        "possible": needs.lacking is None,
+        "models": {f"M_{name}": model_digest(name) for name in needs.models},
+    }
+    if not needs.absent:
+        basis["files"] = digest([source.digest for source in signed(needs.files)])
+    if needs.corpus and layout.manifest("corpus").exists():
+        years = read_manifest("corpus")["years"]
+        basis["corpus"] = digest({year: [s["text"], s.get("details")] for year, s in years.items()})
+    return basis
+
+
+def is_stale(analysis: Analysis, run: Run) -> bool:
+    """Whether results/ shows tables of other settings, inputs or models."""
+    if (record := read_record(analysis)) is None:
+        return False
+    return any(record["basis"].get(part) != now for part, now in _basis(analysis, run).items())
+
+
+def is_current(analysis: Analysis, run: Run) -> bool:
+    record = read_record(analysis)
+    return (
+        record is not None
+        and record["complete"]
+        and record["software"] == run.software["analyses"]
+        and all(
+            Path(f).is_file() and Path(f).stat().st_size == n for f, n in record["files"].items()
+        )
+        and not (analysis.record.parents[1] / layout.OUTDATED).exists()
+        and not is_stale(analysis, run)
+    )
+
+
+def publish(
+    analysis: Analysis, findings: Findings, cells: Iterable[str], run: Run, complete: bool
+) -> None:
+    texts = {
+        file: as_csv(*findings.tables[name]).encode() for name, file in analysis.tables.items()
+    }
+    content = {
+        "notes": list(findings.notes),
+        "about": to_jsonable_python(findings.about),
+        "folders": {str(target): source.digest for target, source in findings.folders.items()},
+    }
+    before = read_record(analysis) or {}
+    unchanged = all(before.get(key) == value for key, value in content.items()) and all(
+        file.is_file() and file.read_bytes() == text for file, text in texts.items()
+    )
+    if not unchanged:
+        remove(layout.REPORT)
+        for file, text in texts.items():
+            with atomically(file) as draft:
+                draft.write_bytes(text)
+    for target, source in findings.folders.items():
+        mirror(source.path, target)
+    shown = [file for target in findings.folders for file in target.rglob("*") if file.is_file()]
+    write_json(
+        analysis.record,
+        {
+            "format": FORMAT,
+            "annualbert": __version__,
+            "written_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "software": run.software["analyses"],
+            "complete": complete,
+            "basis": _basis(analysis, run),
+            **content,
+            "files": {str(file): file.stat().st_size for file in [*texts, *sorted(shown)]},
+            "cells": sorted(cells),
+        },
+    )
+
+
+def withdraw_stale(analyses: Iterable[Analysis], run: Run) -> None:
+    """Their cells stay in the store, so nothing is lost."""
+    for analysis in analyses:
+        remove(analysis.record.parents[1] / layout.OUTDATED)
+        if is_stale(analysis, run):
+            remove(layout.REPORT)
+            folders = (read_record(analysis) or {})["folders"]
+            for path in [*analysis.tables.values(), *map(Path, folders), analysis.record]:
+                remove(path)
+
+
+def mark_stale(analyses: Iterable[Analysis], run: Run) -> None:
+    """For targets that only look ahead, and so withdraw nothing."""
+    stale: dict[Path, list[str]] = {}
+    for analysis in analyses:
+        names = stale.setdefault(analysis.record.parents[1] / layout.OUTDATED, [])
+        if is_stale(analysis, run):
+            names += [file.name for file in analysis.tables.values()]
+    for marker, names in stale.items():
+        remove(marker)
+        if names:
+            text = (
+                f"These do not match the latest inputs, settings or models: {', '.join(names)}.\n"
+            )
+            marker.write_text(text, encoding="utf-8")
+
+
+def require_possible(analysis: Analysis, run: Run) -> None:
+    needs = analysis.needs(run.config)
+    if needs.lacking:
+        raise UserError(f"{analysis.tables[analysis.name]} needs {needs.lacking}.")
+    if needs.absent:
+        raise UserError(needs.absent)

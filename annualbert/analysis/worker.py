@@ -1,0 +1,67 @@
+"""A job that computes a batch of cells. Each is kept as soon as it is done."""
+
+import signal
+import time
+from dataclasses import replace
+from logging import getLogger
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from pydantic import validate_call
+
+from annualbert import layout
+from annualbert.analysis.cells import FORMAT, RESULT, Unavailable, Work
+from annualbert.cluster import slurm
+from annualbert.files import UNFINISHED, file_digest, remove, write_json
+from annualbert.run import Run
+from annualbert.store import CELLS, Store, sole_writer
+
+log = getLogger(__name__)
+
+
+def compute_batch(
+    run: Run, orders: list[dict[str, Any]], cores: int, gpus: int, log_file: Path | None
+) -> None:
+    work = Work(Path(), Path(), cores, gpus, run.config.runtime, log_file)
+    deadline, longest = slurm.deadline(), 0.0
+    for index, order in enumerate(orders, start=1):
+        if deadline and longest and time.time() + 1.5 * longest > deadline:
+            log.info("The next cell may not fit in the wall limit, so this job queues again.")
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            slurm.requeue()
+        started = time.monotonic()
+        try:
+            if not compute(order, run.store, work):
+                continue
+        except Unavailable as reason:
+            log.warning(f"{order['label']} is left out. {reason}")
+            failure = {"entry": order["entry"], "reason": str(reason)}
+            write_json(layout.failures(run.id) / Path(order["entry"]).name, failure)
+            continue
+        except Exception:
+            log.error(f"{order['label']} failed. The cells before it are kept.")
+            raise
+        seconds = time.monotonic() - started
+        longest = max(longest, seconds)
+        log.info(f"{index}/{len(orders)} {order['label']}: {seconds:.1f} s")
+
+
+def compute(order: dict[str, Any], store: Store, work: Work) -> bool:
+    """False if the store has it already."""
+    entry, name = order["entry"], Path(order["entry"]).name
+    with sole_writer(store.cell_lock(entry)):
+        if store.holds(entry):
+            return False
+        for leftover in (store / CELLS).glob(f"{UNFINISHED}*-{name}"):
+            remove(leftover)
+        function = validate_call(resolve_name(order["function"]))
+        resume = store.cell_resume(entry)
+        with store.making(entry) as folder:
+            value = function(replace(work, folder=folder, resume=resume), **order["arguments"])
+            written = sorted(file for file in folder.rglob("*") if file.is_file())
+            files = {str(file.relative_to(folder)): file_digest(file) for file in written}
+            record = {"format": FORMAT, "label": order["label"], "value": value, "files": files}
+            write_json(folder / RESULT, record)
+        remove(resume)
+    return True

@@ -1,0 +1,56 @@
+"""The settings of `snakemake mine`."""
+
+from typing import Annotated, Any
+
+from pydantic import field_validator, model_validator
+
+from annualbert.config.values import Count, OneOrMore, Section, Year
+
+
+class Sentence(Section):
+    text: str
+    words: Annotated[list[str], OneOrMore] = []  # followed beside the likeliest ones
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_alone(cls, value: Any) -> Any:
+        return {"text": value} if isinstance(value, str) else value
+
+    @field_validator("text")
+    @classmethod
+    def _one_mask(cls, text: str) -> str:
+        if text.count("[MASK]") != 1:
+            raise ValueError("write [MASK] once, in place of the word to predict")
+        return text
+
+
+class Probes(Section):
+    train: Count = 1600
+    test: Count = 200
+    runs: Count = 50
+    trees: Count = 100
+    pool: Count | None = 20_000
+    largest_subcategories: Count = 10
+
+
+class Shifts(Section):
+    words: Count = 30
+    min_count: Count = 50
+    contexts: Count = 100
+
+
+class Mining(Section):
+    sentences: Annotated[list[Sentence], OneOrMore] = [
+        Sentence(
+            text="In this paper, we prove that edges cannot be represented properly in the first "
+            "convolutional layer of a neural network, and further show that they are poorly "
+            "captured in popular neural network architectures such as VGG-16 and [MASK].",
+            words=["resnet", "alexnet"],
+        )
+    ]
+    top_words: Count = 5
+    probes: Probes = Probes()
+    interpolation_year: Year | None = 2014
+    heldout_papers: Count = 1000
+    shuffled_control: bool = False
+    shifts: Shifts = Shifts()

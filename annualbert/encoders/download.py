@@ -1,0 +1,73 @@
+"""A baseline, from the Hub or a folder, as a checked copy in the store: nodes are offline."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+from annualbert.analysis.cells import Source, Unavailable, Work
+from annualbert.encoders.loading import load_model
+from annualbert.errors import UserError
+
+
+def fetch_encoder(
+    work: Work, model: str, subfolder: str, revision: str | None, files: list[Source]
+) -> dict[str, Any]:
+    with _or_unavailable(model, subfolder):
+        place, options = _place(model), {"subfolder": subfolder, "revision": revision}
+        try:
+            weights, fills = load_model(place, AutoModelForMaskedLM, **options), True
+        except (UserError, ValueError):  # saved without the head that predicts words
+            weights, fills = load_model(place, **options), False
+        tokenizer = _tokenizer(place, subfolder, revision)
+        if tokenizer.pad_token_id is None or weights.config.is_encoder_decoder:
+            raise ValueError("it is not an encoder like BERT")
+        if len(tokenizer) > weights.config.vocab_size:
+            raise ValueError("its tokenizer has more entries than its weights have rows")
+    weights.save_pretrained(work.folder)
+    tokenizer.save_pretrained(work.folder)
+    return {"fills_masks": fills, "commit": getattr(weights.config, "_commit_hash", None)}
+
+
+def fetch_vocabulary(
+    work: Work, model: str, subfolder: str, revision: str | None, files: list[Source]
+) -> None:
+    with _or_unavailable(model, subfolder):
+        tokenizer = _tokenizer(_place(model), subfolder, revision)
+    tokenizer.backend_tokenizer.save(str(work.folder / "tokenizer.json"))
+
+
+def _place(model: str) -> str:
+    folder = Path(model).expanduser()
+    if model.startswith((".", "/", "~")) and not folder.is_dir():
+        raise ValueError("there is no such folder")
+    return str(folder) if folder.is_dir() else model
+
+
+def _tokenizer(place: str, subfolder: str, revision: str | None) -> Any:
+    """A series may keep one tokenizer above its years' folders."""
+    for within in dict.fromkeys([subfolder, ""]):
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(place, subfolder=within, revision=revision)
+        except (OSError, ValueError):
+            if not within:
+                raise
+            continue
+        # Without its files, transformers builds a tokenizer that knows only the special tokens.
+        if len(tokenizer) > len(tokenizer.all_special_ids):
+            return tokenizer
+    raise ValueError("it has no tokenizer files that can be read")
+
+
+@contextmanager
+def _or_unavailable(model: str, subfolder: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the Hub's client and each weight format have their own
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
+        raise Unavailable(
+            f"{'/'.join(filter(None, [model, subfolder]))} cannot be had ({cause}). Check the "
+            "name and the network, or download it elsewhere and give its folder as `model`."
+        ) from error

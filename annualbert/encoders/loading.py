@@ -1,0 +1,85 @@
+"""A Hugging Face folder as a tokenizer and a model, on the best device there is."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from annualbert.errors import UserError
+
+TOKENS_A_BATCH = {"cpu": 2048, "cuda": 32_768}
+
+# Loading a masked language model as an encoder would report its unused head every time.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda", torch.bfloat16, enabled=enabled)
+
+
+def load_tokenizer(folder: Path, **options: Any) -> Any:
+    """Its `model_max_length` is what the model can take, which many folders do not say."""
+    tokenizer, config = (
+        AutoTokenizer.from_pretrained(folder, **options),
+        AutoConfig.from_pretrained(folder),
+    )
+    if positions := getattr(config, "max_position_embeddings", None):
+        skips_padding = any(name in config.model_type for name in ("roberta", "mpnet", "camembert"))
+        positions -= config.pad_token_id + 1 if skips_padding else 0
+        tokenizer.model_max_length = min(tokenizer.model_max_length, positions)
+    return tokenizer
+
+
+def load_model(folder: Path | str, head: Any = AutoModel, **options: Any) -> Any:
+    """In evaluation mode. Weights that the folder lacks would be random, so they are an error."""
+    model, report = head.from_pretrained(
+        folder, dtype=torch.float32, output_loading_info=True, **options
+    )
+    if lacking := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+        raise UserError(
+            f"{folder} has no weights for {len(lacking)} parts of a {type(model).__name__}, such "
+            f"as {lacking[0]}. Use a checkpoint that was saved with them."
+        )
+    if getattr(model, "pooler", None) is not None:
+        model.pooler = None
+    return model.eval()
+
+
+def token_ids(tokenizer: Any, texts: Sequence[str], max_length: int = 512) -> list[list[int]]:
+    """A paper's own "[MASK]" or "[SEP]" is only text."""
+    if not texts:
+        return []
+    longest = min(max_length, tokenizer.model_max_length)
+    options = {"truncation": True, "max_length": longest, "return_attention_mask": False}
+    return tokenizer(list(texts), split_special_tokens=True, **options)["input_ids"]
+
+
+def by_length(lengths: Sequence[int], tokens: int, spread: float = 1.25) -> Iterator[list[int]]:
+    """Indices in batches of at most `tokens` with padding, whose lengths differ by `spread`."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        longest = lengths[batch[0]] if batch else 0
+        if batch and ((len(batch) + 1) * longest > tokens or lengths[index] * spread < longest):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def padded(rows: Sequence[Sequence[int]], pad: int, device: torch.device) -> dict[str, Tensor]:
+    width = max(map(len, rows))
+    ids = torch.tensor([[*row, *[pad] * (width - len(row))] for row in rows])
+    mask = torch.arange(width) < torch.tensor([len(row) for row in rows])[:, None]
+    return {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}

@@ -1,0 +1,1 @@
+"""The ten tasks, the vocabularies and citation links, for any encoder."""

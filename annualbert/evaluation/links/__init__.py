@@ -1,0 +1,1 @@
+"""Table 3 and Fig. 4: predicting citation links."""

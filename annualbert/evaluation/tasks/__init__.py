@@ -1,0 +1,1 @@
+"""Table 2: data sets, fine-tuning and scores."""

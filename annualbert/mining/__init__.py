@@ -1,0 +1,1 @@
+"""What the series says about how its corpus changed."""

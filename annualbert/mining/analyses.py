@@ -1,0 +1,3 @@
+from annualbert.analysis.definition import Analysis
+
+ANALYSES: list[Analysis] = []

@@ -1,0 +1,5 @@
+from collections.abc import Callable
+
+from annualbert.report.section import Facts, Section
+
+SECTIONS: list[Callable[[Facts], Section | None]] = []

@@ -1,0 +1,42 @@
+"""Tidy tables as CSV, in which text stays text when a spreadsheet opens them."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def as_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Text that could be taken for a formula gets a leading apostrophe. None and NaN are empty."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in (columns, *rows):
+        writer.writerow(map(_cell, row))
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+    if isinstance(value, float):
+        return None if math.isnan(value) else float(f"{value:.8g}")
+    return value
+
+
+def read_csv(file: Path, text: Sequence[str] = ()) -> "DataFrame":
+    """`text` names columns that may look like numbers. Words such as "null" stay words."""
+    import pandas as pd
+
+    table = pd.read_csv(
+        file, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(text, "str")
+    )
+    for column in table.select_dtypes("str"):
+        table[column] = table[column].str.removeprefix("'")
+    return table

@@ -1,0 +1,24 @@
+# Evaluation and mining.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - accelerate==1.16.0
+      - filelock>=3.15
+      - lxml>=6
+      - nltk==3.10.4
+      - numpy>=2
+      - orjson>=3.9
+      - pandas>=3
+      - pyarrow>=17
+      - pydantic>=2.8
+      - pyyaml>=6
+      - safetensors>=0.4
+      - scikit-learn>=1.6
+      - scipy>=1.13
+      - tokenizers==0.23.3
+      - torch==2.13.0
+      - tqdm>=4.66
+      - transformers==5.27.1

@@ -1,0 +1,17 @@
+# GraphSAGE. This DGL has wheels for Python 3.11 only, and later ones do not load beside this torch.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - dgl==1.1.3; python_version == '3.11' and sys_platform == 'linux' and platform_machine == 'x86_64'
+      - filelock>=3.15
+      - numpy>=2
+      - orjson>=3.9
+      - pyarrow>=17
+      - pydantic>=2.8
+      - pyyaml>=6
+      - scikit-learn>=1.6
+      - scipy>=1.13
+      - torch==2.13.0
