@@ -1,0 +1,58 @@
+"""A command's table: aligned for a terminal, CSV for a pipe, JSON on request."""
+
+import argparse
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+from annualbert.tables import as_csv
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+WIDEST_CELL = 60
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    forms = parser.add_mutually_exclusive_group()
+    for form, meaning in {
+        "table": "print aligned columns, as on a terminal",
+        "csv": "print CSV, as into a pipe or a file",
+        "json": "print a JSON list with an object a row",
+    }.items():
+        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=meaning)
+
+
+def print_table(
+    table: "DataFrame", arguments: argparse.Namespace, readable: "DataFrame | None" = None
+) -> None:
+    """`readable` is the same answer arranged for a person, if that differs."""
+    form = arguments.form or ("table" if sys.stdout.isatty() else "csv")
+    if form == "table":
+        print(_aligned(table if readable is None else readable))
+    elif form == "csv":
+        print(as_csv(list(table.columns), _rows(table)), end="")
+    else:
+        records = [dict(zip(table.columns, row, strict=True)) for row in _rows(table)]
+        print(json.dumps(records, ensure_ascii=False))
+
+
+def _rows(table: "DataFrame") -> list[list[Any]]:
+    """As Python's own values, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+
+
+def _aligned(table: "DataFrame") -> str:
+    lines = [[_shown(value) for value in row] for row in [list(table.columns), *_rows(table)]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    pads = [str.rjust if dtype.kind in "iuf" else str.ljust for dtype in table.dtypes]
+    cells = (zip(pads, line, widths, strict=True) for line in lines)
+    return "\n".join("  ".join(pad(c, width) for pad, c, width in row).rstrip() for row in cells)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 100 else f"{value:.1f}"
+    # A user's text must not move the cursor or break the line.
+    text = "".join(c if c.isprintable() else " " for c in ("" if value is None else str(value)))
+    return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"

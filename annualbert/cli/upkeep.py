@@ -1,0 +1,59 @@
+"""`verify` and `gc`: looking after the trained models."""
+
+import argparse
+from pathlib import Path
+
+from annualbert import layout
+from annualbert.errors import UserError
+
+
+def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    verify = commands.add_parser("verify", help="check the hashes along the chain of models")
+    verify.set_defaults(command=_verify)
+    verify.add_argument("results", type=Path, nargs="?", default=layout.RESULTS)
+
+    gc = commands.add_parser("gc", help="list what the store holds and the series does not need")
+    gc.set_defaults(command=_gc)
+    gc.add_argument("--delete", action="store_true", help="remove it")
+    gc.add_argument("--store", type=Path, help="by default, the store of the last run")
+
+
+def _verify(arguments: argparse.Namespace) -> None:
+    from annualbert.chain.verify import verify
+
+    faults = verify(arguments.results)
+    for name, found in faults.items():
+        print(f"M_{name}: {'; '.join(found) or 'ok'}")
+    if any(faults.values()):
+        raise UserError(
+            "The chain does not verify. To restore a changed model from the store, delete its "
+            "folder under results/ and run Snakemake again."
+        )
+
+
+def _gc(arguments: argparse.Namespace) -> None:
+    from annualbert.chain.display import size
+    from annualbert.chain.garbage import find_garbage, no_run_in_progress, records_of
+    from annualbert.files import remove
+    from annualbert.series_record import SeriesRecord
+    from annualbert.store import Store
+
+    recorded = SeriesRecord.read(layout.SERIES).store if layout.SERIES.exists() else "store"
+    store = Store(arguments.store or Path(recorded))
+    store.check_format()
+    records = records_of(store)
+    for file, other in list(records.items())[1:]:
+        print(f"Sparing a series of {other.project}. To give it up, delete {file}.")
+    with no_run_in_progress(records.values() if arguments.delete else []):
+        garbage = find_garbage(store, records.values())
+        for item in garbage:
+            print(f"{size(item.bytes):>8}  {item.path}  {item.what}")
+            if arguments.delete:
+                remove(item.path)
+    total = size(sum(item.bytes for item in garbage))
+    if not garbage:
+        print(f"Everything in {store.root} is in use.")
+    elif arguments.delete:
+        print(f"Freed {total}.")
+    else:
+        print(f"Nothing was removed. `annualbert gc --delete` frees {total}.")
