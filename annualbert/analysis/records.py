@@ -32,9 +32,9 @@ def _basis(analysis: Analysis, run: Run) -> dict[str, Any]:
         "settings": identity(needs.settings),
         "seed": run.config.seed,
         "possible": needs.lacking is None,
-        "models": {f"M_{name}": model_digest(name) for name in needs.models},
     }
     if not needs.absent:
+        basis["models"] = {f"M_{name}": model_digest(name) for name in needs.models}
         basis["files"] = digest([source.digest for source in signed(needs.files)])
     if needs.corpus and layout.manifest("corpus").exists():
         years = read_manifest("corpus")["years"]

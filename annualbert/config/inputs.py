@@ -34,14 +34,14 @@ def matches(pattern: str) -> list[Path]:
 def input_files(key: str, patterns: list[str]) -> list[Path]:
     files: set[Path] = set()
     for pattern in patterns:
-        found = [file for match in matches(pattern) for file in _files_in(match)]
+        found = [file for match in matches(pattern) for file in files_in(match)]
         if not found:
             raise missing_input(key, pattern)
         files.update(file.resolve() for file in found)
     return sorted(files)
 
 
-def _files_in(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path] if path.exists() else []
     return [

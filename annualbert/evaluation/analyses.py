@@ -1,8 +1,34 @@
 """What Table 2 and Fig. 3 need."""
 
 from annualbert.analysis.definition import Analysis, Needs
+from annualbert.config.links import Links
 from annualbert.config.schema import Config
 from annualbert.encoders.roster import local_files, series_models
+from annualbert.errors import UserError
+from annualbert.evaluation.tasks.datasets import locate
+
+
+def _tasks(config: Config) -> Needs:
+    settings = config.evaluation
+    # Not the paths of the data sets: what is in them decides.
+    own = [{**dict(task), "train": None, "dev": None, "test": None} for task in settings.own_tasks]
+    fixed = [
+        settings.model_copy(update={"links": Links(), "vocabularies": [], "own_tasks": []}),
+        own,
+    ]
+    try:
+        located = locate(config)
+    except UserError as error:
+        return Needs(fixed, absent=str(error))
+    files = [file for task in located.files.values() for split in task.values() for file in split]
+    models = {name for task in located.tasks for name in series_models(config, task.year).values()}
+    return Needs(
+        fixed,
+        corpus=any(task.drawn for task in located.tasks),
+        models=sorted(models),
+        files=[*files, *local_files(settings.baselines)],
+        lacking=None if located.tasks else "a task: see `evaluation.tasks` and `inputs.benchmarks`",
+    )
 
 
 def _vocabularies(config: Config) -> Needs:
@@ -18,6 +44,7 @@ def _vocabularies(config: Config) -> Needs:
 
 
 ANALYSES = [
+    Analysis("tasks", "evaluation", "annualbert.evaluation.tasks.table:score_tasks", _tasks),
     Analysis(
         "vocabularies", "evaluation", "annualbert.evaluation.vocabularies:compare", _vocabularies
     ),

@@ -48,7 +48,7 @@ def open_sources(path: Path) -> Iterator[Source]:
         stream = path.open("rb")
     except OSError as error:
         raise UserError(
-            f"{path} cannot be opened ({error.strerror}). Check `inputs.metadata`."
+            f"{path} cannot be opened ({error.strerror}). Check its path and permissions."
         ) from error
     with stream:
         yield from _unpack(Source(str(path), stream, on_disk=True), layers=0)

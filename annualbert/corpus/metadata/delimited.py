@@ -30,6 +30,10 @@ def recognises(source: Source, table: Table) -> bool:
 
 
 def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
+    return records_of(rows(source, table), source, table, typed=False)
+
+
+def rows(source: Source, table: Table) -> Iterator[Row | Unreadable]:
     header = _find_header(source, table)
     assert header is not None
     layout = find_layout(header.names, table.columns)
@@ -45,7 +49,7 @@ def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
             f"one of the names on line {header.line}: {listed(header.names)}."
         )
     needed = max(map(header.names.index, layout.essential), default=0) + 1
-    return records_of(_rows(source, header, needed), source, table, typed=False)
+    return _rows(source, header, needed)
 
 
 def _find_header(source: Source, table: Table) -> _Header | None:

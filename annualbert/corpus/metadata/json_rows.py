@@ -31,9 +31,13 @@ def recognises(source: Source, table: Table) -> bool:
 
 
 def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
+    return records_of(rows(source, table), source, table)
+
+
+def rows(source: Source, table: Table) -> Iterator[Row | Unreadable]:
     if _is_lines(source.head):
-        return records_of(_line_rows(source, table), source, table)
-    return records_of(_Document(source, source.text(), table).rows(), source, table)
+        return _line_rows(source, table)
+    return _Document(source, source.text(), table).rows()
 
 
 def _is_lines(head: str) -> bool:

@@ -15,10 +15,10 @@ def recognises(source: Source, table: Table) -> bool:
 
 
 def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
-    return records_of(_rows(source, table), source, table)
+    return records_of(rows(source, table), source, table)
 
 
-def _rows(source: Source, table: Table) -> Iterator[Row]:
+def rows(source: Source, table: Table) -> Iterator[Row]:
     import pyarrow
     import pyarrow.parquet
 
@@ -31,8 +31,8 @@ def _rows(source: Source, table: Table) -> Iterator[Row]:
             # The other names stay, for the message that lists a file's columns.
             blank = dict.fromkeys(names)
             batches = file.iter_batches(1000, columns=used or None, use_threads=False)
-            rows = (cells for batch in batches for cells in batch.to_pylist())
-            for number, cells in enumerate(rows, 1):
+            read_rows = (cells for batch in batches for cells in batch.to_pylist())
+            for number, cells in enumerate(read_rows, 1):
                 yield f"row {number}", blank | cells
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise UserError(

@@ -1,0 +1,26 @@
+"""Seeded samples of the corpus, in which a paper's place does not depend on the other papers."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from annualbert.corpus.shards import read_papers
+from annualbert.corpus.sorting import content_hash
+
+
+def papers_in(folders: Iterable[Path], *columns: str) -> Iterator[dict[str, Any]]:
+    for folder in folders:
+        for batch in read_papers(folder, ["id", *columns], 2000):
+            yield from batch
+
+
+def sampled(
+    papers: Iterable[dict[str, Any]], count: int | None, *seed: object
+) -> list[dict[str, Any]]:
+    """In random order. Adding or removing one paper changes at most one of those drawn."""
+
+    def lot(paper: dict[str, Any]) -> bytes:
+        return content_hash(*seed, paper["id"])
+
+    return sorted(papers, key=lot) if count is None else heapq.nsmallest(count, papers, key=lot)

@@ -1,0 +1,81 @@
+"""Table 2: a cell for each task, model and seed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from annualbert.analysis.cells import Cell, Kind, Machine, Source
+from annualbert.analysis.inputs import signed
+from annualbert.analysis.study import Findings, Result, Rows, Study
+from annualbert.encoders.roster import ask_for_baselines, roster_of, series_models
+from annualbert.evaluation.tasks.datasets import Located, Task, locate
+from annualbert.evaluation.tasks.examples import SPLITS
+
+DATASET = Kind("dataset", f"{__package__}.datasets:read_dataset", Machine.CPU)
+DRAWN = Kind("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU)
+SIMPLE = Kind("simple", f"{__package__}.simple:score_simple", Machine.CPU)
+FINE_TUNING = Kind("fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU)
+SIMPLE_METHODS = ("majority", "tf-idf")
+WORDS_A_MINUTE = 1_500_000
+COLUMNS = ("task", "model", "checkpoint", "seed", "split", "metric", "value")
+
+
+def score_tasks(study: Study) -> Findings:
+    located = locate(study.config)
+    datasets = {task.name: study.ask(_dataset(study, task, located)) for task in located.tasks}
+    roster = roster_of(ask_for_baselines(study, study.config.evaluation.baselines))
+    notes, about, results = [*located.notes, *roster.notes], {}, {}
+    for task in located.tasks:
+        dataset = datasets[task.name]
+        sizes = dataset.value[task.drawn] if task.drawn else dataset.value
+        if not all(sizes[split] for split in SPLITS):
+            notes.append(f"{task.title} is left out: too few papers have categories that differ.")
+            continue
+        about[task.name] = {"title": task.title, "metric": task.metric, **sizes}
+        data = dataset.source(task.drawn or "data")
+        results |= dict(_ask_for_scores(study, task, data, sizes["words"], roster.encoders))
+    rows = [
+        (*cell, split, metric, value)
+        for cell, result in results.items()
+        for split in ("dev", "test")
+        for metric, value in result.value[split].items()
+    ]
+    return Findings(
+        {"tasks": Rows(COLUMNS, rows)}, notes, {"tasks": about, "missing": [*roster.missing]}
+    )
+
+
+def _dataset(study: Study, task: Task, located: Located) -> Cell:
+    if task.drawn:
+        sizes, corpus = study.config.evaluation.arxiv, list(study.corpus.values())
+        return Cell(
+            DRAWN,
+            "tasks from the corpus",
+            {"corpus": corpus, "sizes": sizes, "seed": study.config.seed},
+            2,
+        )
+    files = {split: signed(paths) for split, paths in located.files[task.name].items()}
+    return Cell(
+        DATASET, task.title, {"reader": task.reader, "files": files, "options": task.options}
+    )
+
+
+def _ask_for_scores(
+    study: Study, task: Task, data: Source, words: int, baselines: dict[str, Source]
+) -> Iterator[tuple[tuple[Any, ...], Result]]:
+    config, shared = study.config, {"data": data, "form": task.form}
+    settings = config.evaluation.ner if task.form == "ner" else config.evaluation.classification
+    for method in SIMPLE_METHODS:
+        cell = Cell(
+            SIMPLE, f"{task.title}, {method}", {**shared, "method": method, "metric": task.metric}
+        )
+        yield (task.name, method, None, None), study.ask(cell)
+    encoders = {(name, None): encoder for name, encoder in baselines.items()} | {
+        (label, f"M_{name}"): study.model(name)
+        for label, name in series_models(config, task.year).items()
+    }
+    minutes = 0.1 + words * settings.epochs / WORDS_A_MINUTE
+    for (name, checkpoint), encoder in encoders.items():
+        for seed in range(config.seed, config.seed + config.evaluation.seeds):
+            arguments = {**shared, "encoder": encoder, "settings": settings, "seed": seed}
+            cell = Cell(FINE_TUNING, f"{task.title}, {name}, seed {seed}", arguments, minutes)
+            yield (task.name, name, checkpoint, seed), study.ask(cell)
