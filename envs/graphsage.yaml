@@ -12,6 +12,7 @@ dependencies:
       - pyarrow>=17
       - pydantic>=2.8
       - pyyaml>=6
+      - safetensors>=0.4
       - scikit-learn>=1.6
       - scipy>=1.13
       - torch==2.13.0

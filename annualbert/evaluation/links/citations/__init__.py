@@ -1,0 +1,1 @@
+"""The formats that citations come in, each read into one `Ledger`."""

@@ -1,0 +1,67 @@
+"""The feature sets that GraphSAGE is tried with, and the cells that embed abstracts for them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+from annualbert.analysis.study import Result, Study
+from annualbert.encoders.roster import VECTORS, embedding, roster_of
+from annualbert.evaluation.links.features import Features
+from annualbert.evaluation.links.graph import Graph
+from annualbert.evaluation.links.parts import ABSTRACTS, CATEGORIES, YEARS
+
+WITHOUT_DGL = (
+    "GraphSAGE is left out, as DGL is not installed; it has wheels for Python 3.11 only. For these "
+    "rows, run `snakemake evaluate --sdm conda`, which builds envs/graphsage.yaml, or install "
+    "annualbert with Python 3.11 on x86-64 Linux."
+)
+
+
+def has_dgl(study: Study) -> bool:
+    return study.run.conda or find_spec("dgl") is not None
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    graph: Graph
+    kind: Any  # one of `Features.kind`
+    encoder: str | None = None
+    embeddings: dict[int, Result] | None = None  # by part
+
+    @property
+    def label(self) -> str:
+        return self.encoder or self.kind
+
+    def through(self, last: int | None = None) -> Features:
+        if self.embeddings is None:
+            parts = self.graph.files(YEARS if self.kind == "random" else CATEGORIES, last)
+        else:
+            parts = [self.embeddings[year].source(VECTORS) for year in self.graph.years(last)]
+        return Features(kind=self.kind, parts=parts)
+
+
+def feature_sets(
+    study: Study,
+    graph: Graph,
+    models: Iterable[str],
+    baselines: dict[str, Result],
+    trained_through: int | None = None,
+    through: int | None = None,
+) -> tuple[list[FeatureSet], list[str]]:
+    """Also returns notes on those that are left out."""
+    roster = roster_of(baselines)
+    sets, notes = [FeatureSet(graph, "random")], roster.notes
+    for kind in ("major_category", "subcategory"):
+        if graph.parts[graph.years(trained_through)[-1]][kind] > 1:
+            sets.append(FeatureSet(graph, kind))
+        else:
+            notes.append(f"The {kind.replace('_', ' ')} is left out: papers do not differ in it.")
+    own = {f"M_{name}": study.model(name) for name in models}
+    for name, encoder in (roster.encoders | own).items():
+        embeddings = {}
+        for year in graph.years(through):
+            texts, count = graph.file(ABSTRACTS, year), graph.parts[year]["papers"]
+            embeddings[year] = study.ask(embedding(f"{name} on {year}", encoder, texts, count))
+        sets.append(FeatureSet(graph, "text", name, embeddings))
+    return sets, notes

@@ -1,0 +1,75 @@
+"""Table 3: link prediction by cross-validation on the whole graph."""
+
+from annualbert.analysis.cells import Cell, Kind, Machine
+from annualbert.analysis.study import Findings, Rows, Study
+from annualbert.encoders.roster import ask_for_baselines, series_models
+from annualbert.evaluation.links import costs
+from annualbert.evaluation.links.analyses import PACKAGE
+from annualbert.evaluation.links.feature_sets import WITHOUT_DGL, feature_sets, has_dgl
+from annualbert.evaluation.links.graph import Graph, shortfalls
+
+LOCAL = Kind("local-predictors", f"{PACKAGE}.regression:score_local", Machine.CPU)
+PAGERANK = Kind("pagerank", f"{PACKAGE}.regression:score_pagerank", Machine.CPU)
+GRAPHSAGE = Kind("graphsage", f"{PACKAGE}.learning:score_fold", Machine.DGL)
+
+
+def topological(study: Study) -> Findings:
+    graph, pagerank = Graph(study), study.config.evaluation.links.pagerank
+    links = graph.count("links")
+    families = [
+        (LOCAL, {}, costs.local_minutes(links)),
+        (PAGERANK, {"settings": pagerank}, costs.pagerank_minutes(links, pagerank)),
+    ]
+    asked = []
+    for kind, more, minutes in families:
+        for fold in graph.folds:
+            label, arguments = f"{kind.name}, fold {fold.number}", {"fold": fold, **more}
+            cell = Cell(kind, label, arguments, minutes, costs.memory_mb(links))
+            asked.append((fold.number, study.ask(cell)))
+    rows = [
+        (method, fold, metric, value)
+        for fold, result in asked
+        for method, scores in result.value["scores"].items()
+        for metric, value in scores.items()
+    ]
+    notes = shortfalls(result.value for _, result in asked) if asked else [graph.too_small]
+    tested = {method: r.value["links"] for _, r in asked for method in r.value["scores"]}
+    return Findings(
+        {
+            "links_topological": Rows(("method", "fold", "metric", "value"), rows),
+            "links_accounting": graph.accounting,
+        },
+        [*graph.notes, *notes],
+        {"tested": tested},
+    )
+
+
+def graphsage(study: Study) -> Findings:
+    def found(rows: list[tuple[object, ...]], notes: list[str], complete: bool = True) -> Findings:
+        table = Rows(("features", "encoder", "fold", "metric", "value"), rows)
+        return Findings({"links_graphsage": table}, notes, complete=complete)
+
+    if not has_dgl(study):
+        return found([], [WITHOUT_DGL], complete=False)
+    baselines = ask_for_baselines(study, study.config.evaluation.baselines)
+    graph, settings = Graph(study), study.config.evaluation.links.graphsage
+    if not (folds := graph.folds):
+        return found([], [graph.too_small])
+    sets, notes = feature_sets(study, graph, series_models(study.config).values(), baselines)
+    minutes = costs.graphsage_minutes(graph.count("links"), settings)
+    memory_mb = costs.memory_mb(graph.count("links"), graph.count("papers"))
+    asked = []
+    for each in sets:
+        for fold in folds:
+            label = f"GraphSAGE on {each.label}, fold {fold.number}"
+            arguments = {"fold": fold, "features": each.through(), "settings": settings}
+            cell = Cell(GRAPHSAGE, label, arguments, minutes, memory_mb)
+            asked.append((each, fold.number, study.ask(cell)))
+    return found(
+        [
+            (each.kind, each.encoder, fold, metric, value)
+            for each, fold, result in asked
+            for metric, value in result.value["scores"].get(each.kind, {}).items()
+        ],
+        notes + shortfalls(result.value for *_, result in asked),
+    )
