@@ -9,7 +9,7 @@ from annualbert.config.values import BelowOne, Count, Positive, Section, Year
 
 class PageRank(Section):
     restart: Annotated[BelowOne, Field(gt=0)] = 0.15
-    tolerance: Positive = 1e-6
+    tolerance: Positive = 1e-5
     links: Count | None = 20_000
 
 

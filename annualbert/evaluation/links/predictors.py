@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 ENTRIES_AT_ONCE = 8_000_000
 
@@ -34,14 +35,17 @@ def local_scores(graph: csr_array, pairs: np.ndarray) -> dict[str, np.ndarray]:
 def personalized_pagerank(
     graph: csr_array, pairs: np.ndarray, restart: float, tolerance: float
 ) -> np.ndarray:
-    """The v-th entry for a walk that restarts at u, too low by at most `tolerance` × degree(v).
+    """The v-th entry for a walk that restarts at u, to within `tolerance` × degree(v).
 
     Pushing from u settles some of the walk's mass and leaves a residue at each paper z. What that
     would bring to v follows from a push from v, as degree(z) PPR_z(v) = degree(v) PPR_v(z).
+    The mass that neither push settles is taken to be spread by degree over their component.
     """
     degrees = np.maximum(np.diff(graph.indptr), 1)
     step = graph.astype(float)
     step.data *= np.repeat((1 - restart) / degrees, np.diff(graph.indptr))
+    _, components = connected_components(step, connection="strong")
+    volumes = np.bincount(components, degrees)[components]
     reach = min(graph.shape[0], 1 / (restart * tolerance))
     size = max(1, int(ENTRIES_AT_ONCE / max(reach, 1)))
     scores = []
@@ -50,7 +54,9 @@ def personalized_pagerank(
         settled_u, residue_u = _push(step, degrees * tolerance, u, restart)
         settled_v, residue_v = _push(step, degrees * tolerance, v, restart)
         through = residue_u.multiply(settled_v + restart * residue_v) @ (1 / degrees)
-        scores.append(settled_u[np.arange(len(u)), v] + degrees[v] * through)
+        rest = (1 - restart) * residue_u.sum(axis=1) * residue_v.sum(axis=1) / volumes[u]
+        rest[components[u] != components[v]] = 0
+        scores.append(settled_u[np.arange(len(u)), v] + degrees[v] * (through + rest))
     return np.concatenate(scores)
 
 

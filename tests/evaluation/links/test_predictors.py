@@ -49,7 +49,7 @@ def test_pagerank_is_within_its_stated_bound_of_networkx(drawn, restart, toleran
     }
     ours = predictors.personalized_pagerank(matrix, pairs, restart, tolerance)
     for (u, v), score in zip(pairs.tolist(), ours, strict=True):
-        assert -1e-10 <= exact[u][v] - score <= tolerance * graph.degree[v] + 1e-10
+        assert abs(exact[u][v] - score) <= tolerance * graph.degree[v] + 1e-10
 
 
 def test_all_five_metrics_are_those_of_one_set_of_predictions():

@@ -1,0 +1,160 @@
+"""Link prediction on a generated heavy-tailed graph of the paper's size, on one core.
+
+Each stage is a process of its own, and prints its figures with its time and peak memory.
+
+    python -m benchmarks.links
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from scipy.sparse import csr_array
+from scipy.stats import spearmanr
+
+from annualbert.analysis.cells import Source, Work
+from annualbert.config.links import GraphSage, PageRank
+from annualbert.evaluation.links import pairs, parts
+from annualbert.evaluation.links.citations.reading import read_citations
+from annualbert.evaluation.links.features import Features, open_features
+from annualbert.evaluation.links.graph import Fold
+from annualbert.evaluation.links.predictors import adjacency, personalized_pagerank
+from annualbert.evaluation.links.regression import score_local
+
+EXACT_WALKS, TIMED_PAIRS, TIMED_STEPS = 8, 100, 5
+
+
+def generate(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
+    """Chung and Lu's model with an exponent of 2.7, and MAG's files with twice as many others."""
+    random = np.random.default_rng(0)
+    ends = size.papers * random.random((int(1.02 * size.links), 2)) ** (1.7 / 0.7)
+    drawn = random.permutation(size.papers)[ends.astype(int)]
+    links = pairs.distinct(drawn[drawn[:, 0] != drawn[:, 1]])
+    links = np.delete(links, random.permutation(len(links))[size.links :], axis=0)
+    np.save(folder / parts.LINKS, links)
+    np.save(folder / parts.YEARS, np.zeros(size.papers, np.int16))
+    with (folder / "PaperUrls.txt").open("w") as urls:
+        for paper in range(size.papers):
+            month, number = divmod(paper, 50_000)
+            name = f"{15 + month // 12}{month % 12 + 1:02}.{number + 1:05}"
+            urls.write(f"{2_000_000_000 + 3 * paper}\t1\thttps://arxiv.org/abs/{name}\ten\n")
+    with (folder / "PaperReferences.txt").open("wb") as references:
+        for offset in range(3):
+            table = pa.table([*(2_000_000_000 + 3 * links.T.astype(int) + offset)], ["a", "b"])
+            options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t")
+            pyarrow.csv.write_csv(table, references, options)
+    degrees = np.bincount(links.ravel())
+    return {"links": len(links), "median_degree": np.median(degrees), "most": int(degrees.max())}
+
+
+def mag(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
+    ledger = read_citations(sorted(folder.glob("Paper*")))
+    return {"references": len(ledger.pairs) + ledger.dropped.total(), "kept": len(ledger.pairs)}
+
+
+def local(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
+    links = [Source(path=folder / parts.LINKS, digest="")]
+    fold = Fold(links=links, number=1, folds=5, test_links=None, seed=0)
+    return {"links_scored": score_local(Work(folder, folder), fold)["links"]}
+
+
+def pagerank(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
+    """The error is over pairs of a few papers: their hidden links, and random pairs."""
+    test = pairs.held_out(np.load(folder / parts.LINKS), 1, 5, seed=0)
+    graph, default = adjacency(test.graph, test.papers), PageRank()
+    degrees = np.diff(graph.indptr)
+    starts = test.links[degrees[test.links[:, 0]] > 0, 0][:EXACT_WALKS]
+    exact = _exact_walks(graph, starts, default.restart)
+    walks, ends = np.array(
+        [
+            (walk, end)
+            for walk, start in enumerate(starts)
+            for end in [
+                *test.links[test.links[:, 0] == start, 1][:5],
+                *test.non_links[5 * walk : 5 * walk + 5, 1],
+            ]
+            if exact[end, walk] > 0
+        ]
+    ).T
+    checked, timed = np.column_stack([starts[walks], ends]), test.first(TIMED_PAIRS // 2).pairs
+    figures: dict[str, Any] = {"pairs_checked": len(checked)}
+    for tolerance in size.tolerances:
+        scores = personalized_pagerank(graph, checked, default.restart, tolerance)
+        started = time.process_time()
+        personalized_pagerank(graph, timed, default.restart, tolerance)
+        errors = np.abs(exact[ends, walks] - scores)
+        figures[f"{tolerance:g}"] = {
+            "pairs_a_cpu_second": round(len(timed) / (time.process_time() - started), 1),
+            "largest_error": float(f"{errors.max():.2g}"),
+            "median_relative_error": round(np.median(errors / exact[ends, walks]), 2),
+            "rank_correlation": round(spearmanr(scores, exact[ends, walks]).statistic, 3),
+        }
+    return figures
+
+
+def _exact_walks(graph: csr_array, starts: np.ndarray, restart: float) -> np.ndarray:
+    """Power iteration, begun at the stationary distribution, until a millionth is left to move."""
+    degrees, matrix = np.diff(graph.indptr)[:, None], graph.astype(float)
+    mass = np.tile(degrees / degrees.sum(), len(starts))
+    while True:
+        before, mass = mass, (1 - restart) * (matrix @ (mass / np.maximum(degrees, 1)))
+        mass[starts, np.arange(len(starts))] += restart
+        if np.abs(mass - before).sum(axis=0).max() < 1e-6:
+            return mass
+
+
+def graphsage(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
+    from annualbert.evaluation.links.graphsage import GraphSageModel
+
+    links, settings = np.load(folder / parts.LINKS), GraphSage()
+    noise = Features(kind="random", parts=[Source(path=folder / parts.YEARS, digest="")])
+    vectors, clock = open_features(noise, seed=0), []
+
+    def timed_vectors(papers: np.ndarray) -> np.ndarray:
+        clock.append(time.process_time())  # once in each step
+        return vectors(papers)
+
+    model = GraphSageModel(timed_vectors, settings, seed=0, cores=1)
+    test = pairs.held_out(links, 1, 5, seed=0)
+    examples = next(pairs.training_rounds(links, test, settings.train_links, seed=0))
+    model.fit([examples.first((1 + TIMED_STEPS) * settings.batch_size)])
+    return {"cpu_seconds_a_step": round((clock[-1] - clock[-1 - TIMED_STEPS]) / TIMED_STEPS, 2)}
+
+
+STAGES = {stage.__name__: stage for stage in (generate, local, pagerank, graphsage, mag)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--papers", type=int, default=1_500_000)
+    parser.add_argument("--links", type=int, default=14_800_000)
+    parser.add_argument("--tolerances", type=float, nargs="+", default=[1e-4, 1e-5])
+    parser.add_argument("--stage", nargs=2, metavar=("NAME", "FOLDER"), help="run only this one")
+    size = parser.parse_args()
+    if size.stage:
+        (name, folder), started = size.stage, time.monotonic()
+        figures, usage = STAGES[name](Path(folder), size), getrusage(RUSAGE_SELF)
+        figures |= {
+            "cpu_seconds": round(usage.ru_utime + usage.ru_stime),
+            "wall_seconds": round(time.monotonic() - started),
+            "peak_mb": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6),
+        }
+        return print(json.dumps({"stage": name, **figures}), flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in STAGES:
+            command = [sys.executable, "-m", __spec__.name, *sys.argv[1:], "--stage", name, folder]
+            subprocess.run(command, check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
+
+
+if __name__ == "__main__":
+    main()
