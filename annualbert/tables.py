@@ -1,10 +1,10 @@
 """Tidy tables as CSV, in which text stays text when a spreadsheet opens them."""
 
 import csv
-import io
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,11 +15,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 def as_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Text that could be taken for a formula gets a leading apostrophe. None and NaN are empty."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for row in (columns, *rows):
-        writer.writerow(map(_cell, row))
-    return text.getvalue()
+    lines: list[str] = []
+    # Only with its own line ending does the writer put quotes around a carriage return.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(
+        map(_cell, row) for row in (columns, *rows)
+    )
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def _cell(value: object) -> object:

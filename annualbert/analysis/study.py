@@ -12,6 +12,8 @@ from annualbert.analysis.inputs import model_digest
 from annualbert.errors import UserError
 from annualbert.files import digest, read_versioned
 from annualbert.run import Run, by_year, read_manifest
+from annualbert.training.job import Job
+from annualbert.training.provenance import job_of, read_provenance
 
 
 class Pending(Exception):
@@ -85,6 +87,10 @@ class Study:
         if (content := model_digest(str(name))) is None:
             raise UserError(f"{layout.model(str(name))} is gone. Run the same command again.")
         return Source(path=layout.model(str(name)), digest=content)
+
+    def job(self, name: str | int) -> Job:
+        """What that model was trained on, and how."""
+        return job_of(read_provenance(self.model(name).path))
 
 
 class Rows(NamedTuple):

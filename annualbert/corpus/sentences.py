@@ -52,6 +52,10 @@ _LONGEST_CONTEXT = 40
 
 def split_sentences(paragraph: str) -> list[str]:
     """The sentences of three words or more, with single spaces."""
+    return [sentence for sentence in every_sentence(paragraph) if _THREE_WORDS.match(sentence)]
+
+
+def every_sentence(paragraph: str) -> list[str]:
     text = " ".join(paragraph.split())
     sentences = []
     start = 0
@@ -66,8 +70,7 @@ def split_sentences(paragraph: str) -> list[str]:
         ):
             sentences.append(text[start:space])
             start = space + 1
-    sentences.append(text[start:])
-    return [sentence for sentence in sentences if _THREE_WORDS.match(sentence)]
+    return [*sentences, text[start:]]
 
 
 _SHORTENED = _NEVER_LAST | _ABBREVIATIONS | _ALSO_WORDS

@@ -33,11 +33,11 @@ def _tasks(config: Config) -> Needs:
 
 def _vocabularies(config: Config) -> Needs:
     others = [*config.evaluation.baselines, *config.evaluation.vocabularies]
-    own = series_models(config)
-    enough = len(others) + bool(own) > 1
+    own = sorted(set(series_models(config).values()))
+    enough = len(others) + len(own) > 1
     return Needs(
         settings=others,
-        models=list(own.values())[:1],
+        models=own,
         files=local_files(others),
         lacking=None if enough else "a model to compare with, in `evaluation.baselines`",
     )

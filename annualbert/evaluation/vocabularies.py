@@ -17,9 +17,7 @@ def compare(study: Study) -> Findings:
     settings = study.config.evaluation
     others = [*settings.baselines, *settings.vocabularies]
     roster = roster_of({each.name: study.ask(fetching(each, VOCABULARY)) for each in others})
-    own = {
-        f"M_{name}": study.model(name) for name in list(series_models(study.config).values())[:1]
-    }
+    own = {f"M_{name}": study.model(name) for name in series_models(study.config).values()}
     files = {name: each.path / "tokenizer.json" for name, each in (roster.encoders | own).items()}
     return Findings({"vocabularies": overlaps(files)}, roster.notes)
 

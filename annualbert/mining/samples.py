@@ -4,7 +4,7 @@ from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
 from annualbert.analysis.study import Result, Study
 from annualbert.corpus.categories import is_cross_field, major
 from annualbert.corpus.sampling import papers_in, sampled
-from annualbert.corpus.sentences import split_sentences
+from annualbert.corpus.sentences import every_sentence
 from annualbert.encoders.texts import write_lines
 
 HELDOUT = Kind("heldout", f"{__name__}:write_heldout", Machine.CPU)
@@ -61,5 +61,5 @@ def write_pool(work: Work, corpus: list[Source], count: int | None, seed: int) -
 
 
 def second_half(abstract: str) -> str:
-    sentences = split_sentences(abstract) or [abstract]
+    sentences = every_sentence(abstract)
     return " ".join(sentences[len(sentences) // 2 :])

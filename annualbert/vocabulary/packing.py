@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from logging import getLogger
 from pathlib import Path
@@ -66,7 +66,7 @@ def write_tokens(
     totals = {year: {"tokens": 0, "unknown": 0} for year in corpus}
     files = {part: folder / f"{part}.bin" for part in ("train", "heldout")}
     with files["train"].open("wb") as train, files["heldout"].open("wb") as heldout:
-        for paper, ids in _encoded(corpus, tokenizer):
+        for paper, ids in encoded_papers(corpus.values(), tokenizer):
             totals[paper["year"]]["tokens"] += len(ids) - 1
             totals[paper["year"]]["unknown"] += ids.count(UNK)
             if allowance is not None and not paper["heldout"]:
@@ -80,11 +80,11 @@ def write_tokens(
     write_json(folder / SUMMARY, {"format": FORMAT, "dtype": dtype, **parts, "years": totals})
 
 
-def _encoded(
-    corpus: dict[int, Path], tokenizer: Tokenizer
+def encoded_papers(
+    years: Iterable[Path], tokenizer: Tokenizer
 ) -> Iterator[tuple[dict[str, Any], list[int]]]:
     columns = ["id", "year", "heldout", "sentences"]
-    batches = (read_papers(folder, columns, batch=256) for folder in corpus.values())
+    batches = (read_papers(folder, columns, batch=256) for folder in years)
     for papers in chain.from_iterable(batches):
         texts = [" ".join(paper["sentences"]) for paper in papers]
         encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
@@ -96,7 +96,7 @@ def _within_budget(corpus: dict[int, Path], tokenizer: Tokenizer, budget: int) -
     """How many tokens of each paper to keep, so that they sum to the budget exactly."""
     drawn = sorted(
         (hashlib.sha256(b"budget " + paper["id"].encode()).digest(), paper["id"], len(ids))
-        for paper, ids in _encoded(corpus, tokenizer)
+        for paper, ids in encoded_papers(corpus.values(), tokenizer)
         if not paper["heldout"]
     )
     allowance = {}

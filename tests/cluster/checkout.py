@@ -6,6 +6,7 @@ import shutil
 import yaml
 from snakemake.utils import update_config
 
+from annualbert.demo.citations import write_citations
 from annualbert.demo.miniature import write_miniature
 from tests.cluster.throwaway import CHECKOUT
 
@@ -18,6 +19,14 @@ TINY = {
     "training": {"base": {"epochs": 80}, "later": {"epochs": 3}, "min_tokens": 100},
     "runtime": {"placeholder_gpus": True, "log_seconds": 0.01, "micro_batch": 256},
 }
+QUICK_EVALUATION = {
+    "models": ["M_t"],
+    "baselines": [],
+    "vocabularies": [],
+    "tasks": ["arxiv_major"],
+    "seeds": 1,
+    "links": {"folds": 2, "graphsage": {"width": 8, "train_links": 100}},
+}
 
 
 class Checkout:
@@ -27,7 +36,8 @@ class Checkout:
     @classmethod
     def fresh(cls, folder, sources=False):
         """The inputs lie beside it, so that a copy has nothing to rebuild."""
-        write_miniature(folder, papers_per_year=24, years=[2008, 2009], sources=sources)
+        papers = write_miniature(folder, papers_per_year=24, years=[2008, 2009], sources=sources)
+        write_citations(folder, papers)
         checkout = cls(folder / "checkout")
         for name in ("workflow", "profiles", "envs", "scripts"):
             shutil.copytree(CHECKOUT / name, checkout / name)

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.cluster.checkout import Checkout
+from tests.cluster.checkout import QUICK_EVALUATION, Checkout
 
 
 @pytest.fixture
@@ -26,6 +26,10 @@ def conda_folder(tmp_path):
 def test_each_group_of_rules_runs_in_its_conda_environment(conda_folder, tmp_path):
     checkout = Checkout.fresh(tmp_path, sources=True)
     checkout.edit("config.yaml", {"training": {"base": {"epochs": 1}, "later": {"epochs": 1}}})
+    analyses = {"evaluation": QUICK_EVALUATION, "mining": {"probes": {"runs": 1, "trees": 2}}}
+    checkout.edit(
+        "config.yaml", analyses | {"inputs": {"citations": str(tmp_path / "data/citations")}}
+    )
     # The virtual environment is off the PATH, so no job can fall back on its libraries.
     path = os.pathsep.join([str(conda_folder), "/usr/bin", "/bin"])
     done = subprocess.run(

@@ -55,6 +55,7 @@ def test_what_training_never_reads_trains_nothing(trained, project):
     project.change(2015, heldout=True, abstract="A new abstract with a newword and a newword.")
     project.configure(runtime={"log_seconds": 1, "micro_batch": 3, "checkpoint_minutes": 1})
     project.configure(inputs={"benchmarks": "data/benchmarks", "citations": "data/links.tsv"})
+    project.configure(evaluation={"seeds": 5}, mining={"probes": {"runs": 7}})
     for file in ("corpus/cleaning.py", "vocabulary/growth.py", "training/trainer.py"):
         project.edit_code(file, "\n\ndef ", "\n\n# A comment.\ndef ")
     resources = ["--set-resources", "train:gpu=4", "train:slurm_partition=other"]

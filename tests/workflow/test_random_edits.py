@@ -8,6 +8,8 @@ import pytest
 
 from tests.workflow.project import Project, names, papers_of
 
+EVERY_MODEL, TABLE = "every model", "results/mining/pca.csv"
+
 
 class Oracle:
     """A model is what its years' edits and its learning rate make it."""
@@ -66,23 +68,27 @@ def test_every_run_leaves_its_target_current_and_submits_nothing_needless(tmp_pa
     rng, oracle = random.Random(seed), Oracle()
     project = Project.create(tmp_path, last=2010, training={"one_time": {"through": 2009}})
     project.write(project.papers() + papers_of(2011))
-    history = []
+    history, tables = [], {}
     for run in range(runs):
         for change in rng.sample(CHANGES, rng.randint(0, 2) if run else 0):
             change(project, oracle, rng)
             history.append(change.__name__)
         model = rng.choice(oracle.models)
         needed = {
-            "all": oracle.models,
+            EVERY_MODEL: oracle.models,
+            TABLE: oracle.models[:-1],
             f"results/M_{oracle.last}": oracle.models[:-1],
             f"results/M_{model}": [model] if model == "all" else names(2008, int(model)),
             "plan": [],
             "results/report.html": [],
         }
-        target = rng.choice(list(needed)) if run else "all"
+        target = rng.choice(list(needed)) if run else EVERY_MODEL
         flags = ["--forceall"] * (rng.random() < 0.15)
         history.append([target, *flags])
-        outcome = project.run(target, *flags)
+        targets = [target]
+        if target == EVERY_MODEL:
+            targets = [f"results/M_{oracle.last}", "results/M_all", TABLE, "results/report.html"]
+        outcome = project.run(*targets, *flags)
 
         lacking = [n for n in needed[target] if oracle.identity(n) not in oracle.fingerprints]
         assert sorted(outcome.trained) == lacking, (history, outcome.text)
@@ -101,8 +107,19 @@ def test_every_run_leaves_its_target_current_and_submits_nothing_needless(tmp_pa
         stale = [name for name in project.published() if name not in current]
         assert stale == project.outdated() and (target == "plan" or not stale), history
 
+        assert (project / TABLE).exists() or target not in (EVERY_MODEL, TABLE), history
+        if (project / TABLE).exists():
+            # A table must never show other numbers for the same models, nor the same for others.
+            of = tuple(oracle.identity(name) for name in oracle.models[:-1])
+            table = (project / TABLE).read_text()
+            if (project / TABLE).with_name("OUTDATED.txt").exists():
+                assert target == "plan", history
+            else:
+                assert tables.setdefault(of, table) == table, history
+                assert len(set(tables.values())) == len(tables), history
+
         report = project / "results/report.html"
-        assert report.exists() or target not in ("all", "results/report.html"), history
+        assert report.exists() or target not in (EVERY_MODEL, "results/report.html"), history
         if report.exists() and target != "plan":
             page = report.read_text()
             shown = {each for each in oracle.fingerprints.values() if each[:12] in page}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster.checkout import Checkout
+from tests.cluster.checkout import QUICK_EVALUATION, Checkout
 from tests.cluster.throwaway import PATIENCE_SECONDS, cluster, finish, kill, until  # noqa: F401
 
 # ruff: noqa: F811
@@ -68,6 +68,20 @@ def test_a_second_run_submits_nothing(cluster, unbroken):
     before = cluster.jobs(unbroken.folder)
     assert "Nothing to be done" in cluster.run(*SNAKEMAKE, "results/M_2009", cwd=unbroken.folder)
     assert cluster.jobs(unbroken.folder) == before
+
+
+@pytest.mark.full
+def test_evaluation_fine_tunes_on_one_gpu_and_then_submits_nothing(cluster, unbroken, tmp_path):
+    checkout = unbroken.copy_without(tmp_path)
+    checkout.edit("config.yaml", {"evaluation": QUICK_EVALUATION})
+    for _ in range(2):
+        cluster.run(*SNAKEMAKE, "evaluate", cwd=checkout.folder)
+        jobs = cluster.jobs(checkout.folder)
+        rules = [job["Comment"].removeprefix("rule_").split("_wildcards")[0] for job in jobs]
+        assert sorted(rules) == ["cpu_cells", "cpu_cells", "gpu_cells", "report"]
+    for rule, job in zip(rules, jobs, strict=True):
+        assert ("gres/gpu:a40=1" in job["ReqTRES"].split(",")) == (rule == "gpu_cells")
+    assert "arxiv_major,M_t,M_2009" in (checkout / "results/evaluation/tasks.csv").read_text()
 
 
 def test_an_l40_job_that_sees_no_gpu_fails_once_and_names_its_log(cluster, unbroken, tmp_path):

@@ -1,6 +1,7 @@
 # A tiny model on the miniature archive that `python -m annualbert.demo` generates.
 inputs:
   sources: data/sources
+  citations: data/citations
 corpus:
   generated: true
   heldout: 0.05
@@ -14,3 +15,24 @@ training:
   batch_size: 8
   init: local
   min_tokens: 1000
+evaluation:
+  baselines: [] # the demo needs no network
+  vocabularies: []
+  own_tasks:
+    - name: Generated entities
+      kind: ner
+      train: data/entities/train.conll
+      dev: data/entities/dev.conll
+      test: data/entities/test.conll
+  models: [M_t, M_2008]
+  seeds: 1
+  classification: {epochs: 2, learning_rate: 2.0e-3}
+  ner: {epochs: 2, learning_rate: 2.0e-3}
+  arxiv: {train: 320, dev: 60, test: 120}
+  links:
+    graphsage: {width: 32, fan_out: 5, train_links: 5000, batch_size: 256, learning_rate: 1.0e-2}
+mining:
+  sentences:
+    - {text: "Code comes as portable [MASK] routines.", words: [python, fortran]}
+    - {text: "Records stay in our shared [MASK] archive.", words: [blockchain]}
+  probes: {train: 48, test: 16, runs: 2, trees: 3, pool: 64, largest_subcategories: 4}

@@ -10,5 +10,14 @@ training:
   one_time: {learning_rate: 3.0e-3}
   batch_size: 16
   init: local
+evaluation:
+  baselines: [] # a base-size model takes over an hour a task on a CPU
+  seeds: 2
+  classification: {learning_rate: 5.0e-4}
+  ner: {learning_rate: 1.0e-3}
+  arxiv: {train: 3000, dev: 500, test: 1500}
+mining:
+  probes: {train: 400, test: 100, runs: 4, trees: 25, pool: 600}
+  heldout_papers: 200
 runtime:
   checkpoint_minutes: 2

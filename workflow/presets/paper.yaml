@@ -10,3 +10,5 @@ vocab:
   through: 2020 # one fixed vocabulary: every model then depends on the abstracts of every year
 training:
   frequency_bias: false
+mining:
+  probes: {pool: null} # every run draws from the whole year

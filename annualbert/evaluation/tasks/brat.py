@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
 from annualbert.corpus.metadata.containers import open_sources
-from annualbert.corpus.sentences import split_sentences
+from annualbert.corpus.sentences import every_sentence
 from annualbert.errors import UserError
 from annualbert.evaluation.tasks.examples import Example, Span
 
@@ -60,8 +60,8 @@ def _sentences(text: str, entities: list[Span]) -> Iterator[Example]:
     )
     spans = [span for span in spans if span[0] < span[1]]
     first = last = 0
-    for sentence in [*split_sentences(" ".join(text.split())), text]:
-        last = min(last + len(_WORD.findall(sentence)), len(words))
+    for sentence in every_sentence(text):
+        last += len(_WORD.findall(sentence))
         if last > first and not any(start < last < end for start, end, _ in spans):
             own = [(a - first, b - first, kind) for a, b, kind in spans if first <= a < last]
             yield Example([word[0] for word in words[first:last]], spans=own)

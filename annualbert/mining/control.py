@@ -1,0 +1,79 @@
+"""The control chain: from the same base model, on the later papers with their years shuffled."""
+
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
+from annualbert.analysis.pretraining import pretraining
+from annualbert.analysis.study import Result, Study
+from annualbert.training.job import RECIPE_VERSION, TokenFile
+
+SHUFFLED = Kind("shuffled-years", f"{__name__}:shuffle_years", Machine.CPU)
+
+
+def ask_for_control(study: Study) -> Result:
+    """Each of its models has the recipe, the vocabulary and the count of tokens of the real one."""
+    base, *years = study.config.years.modelled
+    real = [study.job(year) for year in years]
+    arguments = {
+        "corpus": [papers for year, papers in study.corpus.items() if year > base],
+        "tokenizer": Source(path=study.model(years[-1]).path, digest=real[-1].vocabulary),
+        "models": [(job.name, job.tokens, job.vocabulary_size) for job in real],
+        "seed": study.config.seed,
+    }
+    shuffled = study.ask(
+        Cell(SHUFFLED, "papers with shuffled years", arguments, 30, memory_mb=8000)
+    )
+    jobs = []
+    for job in real:
+        file = shuffled.source(f"{job.name}.bin").path.resolve()
+        changes = {
+            "train": [TokenFile(path=str(file), **shuffled.value[job.name])],
+            "heldout": [],
+            "tokenizer": str(study.model(job.name).path.resolve()),
+            "recipe": job.recipe.model_copy(update={"version": RECIPE_VERSION}),
+            "parent": jobs[-1].fingerprint if jobs else job.parent,
+            "data": {},
+        }
+        jobs.append(job.model_copy(update=changes))
+    return study.ask(pretraining("the control chain", jobs, study.model(base)))
+
+
+def shuffle_years(
+    work: Work,
+    corpus: list[Source],
+    tokenizer: Source,
+    models: list[tuple[str, int, int]],
+    seed: int,
+) -> dict[str, Any]:
+    from annualbert.files import file_digest
+    from annualbert.vocabulary.packing import encoded_papers
+    from annualbert.vocabulary.reserved import UNK
+    from annualbert.vocabulary.tokenizer import load_for_corpus
+
+    pooled, lengths = work.folder / "pooled", []
+    with pooled.open("wb") as stream:
+        for paper, ids in encoded_papers(
+            [year.path for year in corpus], load_for_corpus(tokenizer.path)
+        ):
+            if not paper["heldout"]:
+                stream.write(np.array(ids, "<u4").tobytes())
+                lengths.append(len(ids))
+    tokens, starts = np.memmap(pooled, "<u4", "r"), [0, *accumulate(lengths)]
+    order = np.random.default_rng(seed).permutation(len(lengths))
+    papers = (tokens[starts[index] : starts[index + 1]] for index in order)
+    files, rest = {}, tokens[:0]
+    for name, count, words in models:
+        file, dtype = work.folder / f"{name}.bin", "<u2" if words <= 2**16 else "<u4"
+        with file.open("wb") as stream:
+            lacking = count
+            while lacking:
+                paper = rest if len(rest) else next(papers)
+                taken, rest = paper[:lacking], paper[lacking:]
+                stream.write(np.where(taken < words, taken, UNK).astype(dtype).tobytes())
+                lacking -= len(taken)
+        files[name] = {"dtype": dtype, "tokens": count, "digest": file_digest(file)}
+    pooled.unlink()
+    return files
