@@ -5,10 +5,10 @@ import os
 import sys
 
 from annualbert import __version__
-from annualbert.cli import papers, upkeep
+from annualbert.cli import papers, questions, upkeep
 from annualbert.logs import reporting_to
 
-GROUPS = (papers, upkeep)
+GROUPS = (questions, papers, upkeep)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -10,8 +10,6 @@ from annualbert.tables import as_csv
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-WIDEST_CELL = 60
-
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     forms = parser.add_mutually_exclusive_group()
@@ -54,5 +52,4 @@ def _shown(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3g}" if abs(value) < 100 else f"{value:.1f}"
     # A user's text must not move the cursor or break the line.
-    text = "".join(c if c.isprintable() else " " for c in ("" if value is None else str(value)))
-    return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
+    return "".join(c if c.isprintable() else " " for c in ("" if value is None else str(value)))

@@ -1,8 +1,8 @@
 """The settings of `snakemake mine`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from annualbert.config.values import Count, OneOrMore, Section, Year
 
@@ -35,8 +35,21 @@ class Probes(Section):
 
 class Shifts(Section):
     words: Count = 30
-    min_count: Count = 50
-    contexts: Count = 100
+    min_count: Annotated[int, Field(ge=4)] = 50
+    contexts: Annotated[int, Field(ge=4)] = 500
+    papers: Count = 50_000
+    early: tuple[Year, Year] | None = None
+    late: tuple[Year, Year] | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if (self.early is None) != (self.late is None):
+            raise ValueError("give both early and late, or neither")
+        if self.early and self.late:
+            (a, b), (c, d) = self.early, self.late
+            if not a <= b < c <= d:
+                raise ValueError("write each period as [first, last], with early before late")
+        return self
 
 
 class Mining(Section):

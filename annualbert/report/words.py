@@ -1,5 +1,158 @@
+"""Words over the years: at a [MASK], as they enter and as they move, and the year of a text."""
+
 from collections.abc import Callable
 
-from annualbert.report.section import Facts, Section
+from pandas import DataFrame, isna
 
-SECTIONS: list[Callable[[Facts], Section | None]] = []
+from annualbert.report.section import Facts, Figure, Section, Table, canvas, heatmap
+from annualbert.series.plots import lines
+
+MOST_LINES = 8
+WORDS_A_YEAR = 12
+
+
+def sentences_section(facts: Facts) -> Section | None:
+    if not (found := facts.found("sentences", ["sentence", "model", "word"])):
+        return None
+    figures: list[Figure] = []
+    tables = []
+    for sentence, table in found.tables["sentences"].groupby("sentence", sort=False):
+        _draw_sentence(figures, str(sentence), table)
+        rows = [
+            (model, _guesses(_likeliest(own, facts)), _guesses(own[own["followed"]]), unknown)
+            for (model, unknown), own in table.groupby(["model", "unknown_words"], sort=False)
+        ]
+        header = ["model", "likeliest", "followed", "unknown words in the sentence"]
+        tables.append(
+            Table(f"Probabilities and counts for “{sentence}”", header, rows, folded=True)
+        )
+    text = (
+        "What each model expects in place of a word, as in the paper's Fig. 5. A word's line "
+        "starts in the year that it enters the vocabulary. A model that splits a word into pieces "
+        "cannot give it a probability; ## marks a piece."
+    )
+    return Section("Words at a [MASK]", text, figures, tables, found.notes)
+
+
+def _likeliest(rows: DataFrame, facts: Facts) -> DataFrame:
+    return rows[rows["rank"] <= facts.config.mining.top_words].sort_values("rank")
+
+
+def _draw_sentence(figures: list[Figure], sentence: str, table: DataFrame) -> None:
+    yearly, others = table[table["year"].notna()].astype({"year": int}), table[table["year"].isna()]
+    leading = yearly.sort_values(["followed", "probability"], ascending=False)["word"].unique()
+    words = list(leading[: max(MOST_LINES, yearly[yearly["followed"]]["word"].nunique())])
+    models = list(others.groupby("model", sort=False))
+    with canvas(figures, f"“{sentence}”", wide=True) as drawing:
+        widths = [4, *[1] * len(models)]
+        first, *panels = drawing.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
+        if words:
+            lines(first, yearly.set_index("word").loc[words].reset_index(), "probability")
+            first.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
+        first.set(title="Each year's model", ylabel="probability")
+        for axes, (model, rows) in zip(panels, models, strict=True):
+            rows = rows.sort_values("rank")
+            axes.barh(range(len(rows)), rows["probability"].fillna(0))
+            axes.set_yticks(range(len(rows)), rows["word"])
+            for place, status in enumerate(rows["status"]):
+                axes.text(0, place, "" if status == "known" else f" {status}", va="center", size=9)
+            axes.set(title=model, ylim=(len(rows) - 0.5, -0.5))
+            axes.grid(False)
+
+
+def _guesses(rows: DataFrame) -> str:
+    shown = []
+    for row in rows.to_dict("records"):
+        answer = f"{row['probability']:.2g}" if row["status"] == "known" else row["status"]
+        if row["status"] == "absent" and row["entry_year"] > row["year"]:
+            answer += f" until {row['entry_year']:.0f}"
+        seen = "" if isna(row["count"]) else f" (seen {row['count']:,.0f})"
+        shown.append(f"{row['word']} {answer}{seen}")
+    return ", ".join(shown)
+
+
+def new_words_section(facts: Facts) -> Section | None:
+    if not (found := facts.found("new_words", ["word"])):
+        return None
+    rows = []
+    for year, new in found.tables["new_words"].groupby("year"):
+        first = new[["word", "count"]].to_numpy()[:WORDS_A_YEAR]
+        rows.append((str(year), len(new), ", ".join(f"{w} ({count:,})" for w, count in first)))
+    text = (
+        f"A word enters once the abstracts so far have used it {facts.config.vocab.min_count} "
+        "times. Many creep up to that; those most used in their first year arrived suddenly."
+    )
+    table = Table("Each with its uses in that year.", ["year", "new words", "the most used"], rows)
+    notes = [*found.notes, *["No word entered after the first year."] * (not rows)]
+    return Section("New words", text, [], [table] * bool(rows), notes)
+
+
+def shifts_section(facts: Facts) -> Section | None:
+    columns = ["neighbors_before", "neighbors_after", "beside_before", "beside_after"]
+    if not (found := facts.found("shifts", ["word", *columns])):
+        return None
+    table, about = found.tables["shifts"], found.about
+    text = (
+        f"{about['model']} reads the same number of abstracts, in the same mix of fields, from "
+        f"{about['early']} and from {about['late']}. A word's shift is how much more alike its "
+        "uses are within a period than across the two, which is 0 at any frequency if nothing "
+        "changed. Only words past the noise floor are listed: when the papers are shuffled between "
+        "the periods, any word gets that far once in twenty times."
+    )
+    figures: list[Figure] = []
+    if len(table):
+        caption = "The shifts, and the noise floor at each word's number of uses."
+        with canvas(figures, caption, height=1.2 + 0.22 * len(table)) as drawing:
+            axes = drawing.add_subplot(xlabel="shift", ylim=(len(table) - 0.4, -0.6))
+            axes.barh(range(len(table)), table["shift"])
+            axes.plot(table["floor"], range(len(table)), "|", color="black", label="noise floor")
+            axes.set_yticks(range(len(table)), table["word"])
+            axes.grid(False)
+            axes.legend(loc="lower right")
+    rows = [
+        (row["word"], f"{row['papers_before']:,}, {row['papers_after']:,}", *map(row.get, columns))
+        for row in table.fillna("").to_dict("records")
+    ]
+    header = ["word", "papers", "used like, before", "after", "stands beside, before", "after"]
+    tables = [Table("The words whose use moved most.", header, rows)] * bool(rows)
+    return Section("Shifts of meaning", text, figures, tables, found.notes)
+
+
+def dating_section(facts: Facts) -> Section | None:
+    if not (found := facts.found("dating")):
+        return None
+    text = (
+        "The year that a held-out paper reads like, from its loss under each model and the words "
+        "that each lacks. The calibration never sees the paper that it dates. Beside it stand the "
+        "model with the lowest loss, and always guessing the middle year."
+    )
+    errors, guesses = found.tables["dating"], found.tables["dating_guesses"]
+    if errors.empty:
+        return Section("The year of a text", text, notes=found.notes)
+    figures: list[Figure] = []
+    whole = guesses.merge(errors.loc[[0], ["first", "last", "method"]])
+    years = sorted(whole["year"].unique())
+    papers = whole.pivot(index="year", columns="guess", values="papers").reindex(columns=years)
+    shares = papers.div(papers.sum(axis=1), axis=0).fillna(0)
+    heatmap(figures, "The share of each year's papers given each year.", shares, "dated", "written")
+    rows = [
+        (
+            f"{r.first} to {r.last}",
+            r.method,
+            r.papers,
+            f"{r.error:.2f} ± {r.standard_error:.2f}",
+            f"{r.exact:.0%}",
+        )
+        for r in errors.itertuples()
+    ]
+    caption = "Mean absolute error in years, with its standard error. Each year weighs the same."
+    table = Table(caption, ["years", "method", "papers", "error", "exact"], rows)
+    return Section("The year of a text", text, figures, [table], found.notes)
+
+
+SECTIONS: list[Callable[[Facts], Section | None]] = [
+    sentences_section,
+    new_words_section,
+    shifts_section,
+    dating_section,
+]

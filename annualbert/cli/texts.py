@@ -1,0 +1,89 @@
+"""The texts of `embed` and `date`: typed, a line each in a file, or the rows of a table."""
+
+import argparse
+import csv
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from annualbert.config.schema import Columns, Table
+from annualbert.corpus.metadata import delimited, json_rows, parquet
+from annualbert.corpus.metadata.columns import find_layout, listed
+from annualbert.corpus.metadata.containers import open_sources
+from annualbert.corpus.metadata.rows import Row
+from annualbert.corpus.metadata.source import Source, encodable
+from annualbert.corpus.record import Unreadable
+from annualbert.errors import UserError
+from annualbert.series.years import year_of
+
+
+def read_texts(arguments: argparse.Namespace, dated: bool) -> tuple[list[str], list[int]]:
+    """With `dated`, also each one's year. No row is skipped, so answers line up with the file."""
+    if bool(arguments.texts) == bool(arguments.file):
+        raise UserError("Give either texts or --file.")
+    if dated and arguments.texts:
+        raise UserError("Give the texts' --year, so that no later model reads them.")
+    texts, years = [*map(encodable, arguments.texts)], []
+    for source in _sources(arguments.file) if arguments.file else ():
+        for row in _rows(source):
+            if isinstance(row, Unreadable):
+                raise UserError(f"{row.file}, {row.place}: {row.reason}.")
+            try:
+                texts.append(_text(row[1]))
+                years += [_year(row[1])] if dated else []
+            except UserError as error:
+                raise UserError(f"{source.name}, {row[0]}: {error}") from error
+    if not texts:
+        raise UserError(f"{arguments.file} holds no text.")
+    return texts, years
+
+
+def _sources(file: Path) -> Iterator[Source]:
+    if file == Path("-"):
+        return iter([Source("standard input", sys.stdin.buffer)])
+    if not file.exists() or file.is_dir():
+        raise UserError(f"{file} is not a file. Give the path of one, or - for standard input.")
+    return open_sources(file)
+
+
+def _rows(source: Source) -> Iterator[Row | Unreadable]:
+    endings, table = {ending.lower() for ending in Path(source.name).suffixes}, Table()
+    for reader in (parquet, json_rows):
+        if reader.recognises(source, table):
+            return reader.rows(source, table)
+    if not endings & {".csv", ".tsv"}:
+        if "\0" in source.head or source.head.startswith("%PDF"):
+            raise UserError(f"{source.name} is not text, CSV, JSON or parquet. Save it as one.")
+        return _lines(source)
+    lone = find_layout((source.head.partition("\n")[0],), Columns()).abstract
+    if not lone and delimited.recognises(source, table):
+        return delimited.rows(source, table)
+    column = csv.DictReader(source.text(), delimiter="\0")
+    return ((f"line {column.line_num}", cells) for cells in column)
+
+
+def _lines(source: Source) -> Iterator[Row | Unreadable]:
+    for item in source.lines():
+        if isinstance(item, Unreadable):
+            yield item
+        elif item[1].strip():
+            yield f"line {item[0]}", {"text": item[1]}
+
+
+def _text(cells: dict[str, Any]) -> str:
+    columns = find_layout(tuple(cells), Columns())
+    if columns.abstract is None:
+        raise UserError(f"name a column `text`. The columns are {listed(cells)}.")
+    parts = [cells[name] for name in (columns.title, columns.abstract) if name]
+    if text := " ".join(" ".join(part for part in parts if isinstance(part, str)).split()):
+        return encodable(text)
+    raise UserError("there is no text. Fill it in, or remove the row.")
+
+
+def _year(cells: dict[str, Any]) -> int:
+    columns = find_layout(tuple(cells), Columns())
+    for name in (*columns.dates, *columns.events):
+        if cells[name] not in (None, ""):
+            return year_of(cells[name])
+    raise UserError("there is no year. Give --year, or a .csv with the columns `text` and `year`.")

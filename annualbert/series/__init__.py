@@ -1,0 +1,1 @@
+"""Asking a folder of yearly models questions. `annualbert.Series` is the way in."""

@@ -1,0 +1,95 @@
+"""The year that a text reads like: the evidence, and the calibration that weighs it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame
+
+from annualbert import layout
+from annualbert.analysis import records
+from annualbert.chain.publishing import whole_model
+from annualbert.errors import UserError
+from annualbert.files import digest, read_versioned
+from annualbert.mining.losses import masked_losses
+from annualbert.mining.words.analyses import DATING
+from annualbert.mining.words.calibration import Calibration, features, means, median_years
+from annualbert.mining.words.evidence import unknown_words
+from annualbert.series.lexicon import Lexicon
+
+EVERY_WORD = 7  # passes that mask them all
+
+
+def date(
+    results: Path, models: Mapping[int, Path], lexicons: Mapping[int, Lexicon], texts: Sequence[str]
+) -> tuple[DataFrame, list[str]]:
+    """The answers, and the reasons to doubt them."""
+    if len(models) < 2:
+        raise UserError(f"Dating compares years, and {results} has the model of only one.")
+    known, about = _shared_words(results, lexicons), _calibration(results, models)
+    unknown = np.stack([unknown_words(each.tokenizer, texts) for each in lexicons.values()], axis=2)
+    words = unknown[1, :, 0]
+    # A text like the held-out papers is read as they were. A short one has no word to spare.
+    usual = words >= about.get("shortest", np.inf)
+    losses = np.empty((len(texts), len(models)))
+    for rows, passes in ((usual, about.get("passes", 0)), (~usual, EVERY_WORD)):
+        some = list(compress(texts, rows))
+        for column, folder in enumerate(models.values()) if some else ():
+            losses[rows, column] = means(np.array(masked_losses(folder, some, known, passes)))
+    readable = ~np.isnan(losses[:, 0])
+    table = DataFrame({"text": texts, "words": words})
+    details = {f"loss_{year}": column for year, column in zip(models, losses.T, strict=True)}
+    if about:
+        calibration = Calibration(**about["calibration"])
+        chances = calibration.chances(features(losses, means(unknown)))
+        years, error = median_years(chances, calibration.years), about["error"]
+        short = readable & ~usual
+        table["year"] = years
+        table["error"] = np.where(readable & usual, error, np.nan)
+        table["trivial_error"] = about["trivial_error"]
+        details |= {
+            f"p_{y}": column for y, column in zip(calibration.years, chances.T, strict=True)
+        }
+        doubts = [*about["cautions"]]
+        if short.any():
+            doubts.append(
+                f"{short.sum():,} text(s) have under {about['shortest']} words, far fewer than the "
+                "papers on which the error was measured. Their year is less sure, and has no error."
+            )
+    else:
+        table["year"] = np.array(list(models))[np.nan_to_num(losses).argmin(1)]
+        table["error"] = table["trivial_error"] = np.nan
+        doubts = [
+            "No calibration matches these models, so `year` is only the model with the lowest "
+            "loss, which favours late years: they have trained longer. For a series trained here, "
+            f"`snakemake {DATING.tables[DATING.name]}` calibrates it and measures its error."
+        ]
+    table["year"] = table["year"].astype("Int64").where(readable)
+    if not readable.all():
+        doubts.append(f"{(~readable).sum():,} text(s) have too few known words to get a year.")
+    return table.assign(**details), doubts
+
+
+def _shared_words(results: Path, lexicons: Mapping[int, Lexicon]) -> int:
+    fewest, *others = sorted((each.tokenizer.get_vocab() for each in lexicons.values()), key=len)
+    if not all(fewest.items() <= other.items() for other in others):
+        raise UserError(
+            f"The models in {results} have different tokenizers, so their losses do not compare "
+            "and cannot date a text."
+        )
+    return len(fewest)
+
+
+def _calibration(results: Path, models: Mapping[int, Path]) -> dict[str, Any]:
+    """Only if it was fitted to these very models."""
+    file = results / DATING.record.relative_to(layout.RESULTS)
+    if not file.is_file():
+        return {}
+    record = read_versioned(file, records.FORMAT)
+    present = {
+        f"M_{year}": (provenance := whole_model(folder)) and digest(provenance["files"])
+        for year, folder in models.items()
+    }
+    return record["about"] if record["basis"]["models"] == present else {}

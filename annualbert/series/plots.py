@@ -1,0 +1,100 @@
+"""A picture of each answer of `Series`, for `--plot` and the report."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from pandas import DataFrame
+
+from annualbert.errors import UserError
+
+MOST_LINES = 10
+
+
+def save(draw: Callable[[Figure, DataFrame], None], table: DataFrame, file: Path) -> None:
+    style = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    with mpl.rc_context({**style, "legend.frameon": False}):
+        figure = Figure(figsize=(9, 5.5), layout="constrained")
+        draw(figure, table)
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            figure.savefig(file, dpi=150)
+        except OSError as error:
+            raise UserError(f"{file} cannot be written ({error.strerror}).") from error
+
+
+def fill(figure: Figure, table: DataFrame) -> None:
+    _word_grid(figure, table, "word", "probability")
+
+
+def neighbors(figure: Figure, table: DataFrame) -> None:
+    figure.suptitle(f"Nearest to “{table['word'].iloc[0]}”")
+    _word_grid(figure, table, "neighbor", "similarity")
+
+
+def trend(figure: Figure, table: DataFrame) -> None:
+    counted = table["per_million"].notna().any()
+    panels = figure.subplots(1 + counted, sharex=True, squeeze=False)[:, 0]
+    lines(panels[0], table, "probability")
+    panels[0].set_ylabel("probability at the [MASK]")
+    figure.legend(loc="outside right upper")
+    if counted:
+        lines(panels[1], table, "per_million")
+        panels[1].set_ylabel("uses in a million words")
+
+
+def lines(axes: Axes, table: DataFrame, value: str) -> None:
+    """A line for each word, which starts in the year that the word enters."""
+    for word, rows in table.groupby("word", sort=False):
+        known, label = rows["status"] == "known", f"“{word}”"
+        if not known.all():
+            label += f", from {rows['year'][known].min()}" if known.any() else ", absent"
+        axes.plot(rows["year"], rows[value].astype(float), marker="o", markersize=4, label=label)
+    axes.set_xlim(table["year"].min() - 0.3, table["year"].max() + 0.3)
+    axes.set_ylim(bottom=0)
+    _years_along(axes)
+
+
+def date(figure: Figure, table: DataFrame) -> None:
+    chances = table.filter(regex=r"^p_\d+$")
+    values = table.filter(regex=r"^loss_\d+$") if chances.empty else chances
+    axes = figure.add_subplot(ylabel="loss, not calibrated" if chances.empty else "probability")
+    years = [int(name.partition("_")[2]) for name in values.columns]
+    for text, row in zip(table["text"][:MOST_LINES], values.to_numpy(), strict=False):
+        axes.plot(years, row, marker="o", markersize=4, label=f"“{text[:30]}”")
+    _years_along(axes)
+    title = f"the first {MOST_LINES} texts" if len(table) > MOST_LINES else None
+    figure.legend(loc="outside right upper", title=title)
+
+
+def embed(figure: Figure, table: DataFrame) -> None:
+    vectors = table.filter(regex=r"^v\d+$").to_numpy(float)
+    vectors = vectors - vectors.mean(axis=0)
+    points = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, [-1, -2]]
+    axes = figure.add_subplot(xlabel="first principal component", ylabel="second")
+    dots = axes.scatter(*points.T, c=table["model"], s=18)
+    figure.colorbar(dots, label="year of the model", ticks=table["model"].unique(), format="%d")
+
+
+def _word_grid(figure: Figure, table: DataFrame, word: str, value: str) -> None:
+    years, ranks = table["year"].unique().tolist(), int(table["rank"].fillna(1).max())
+    figure.set_size_inches(max(5, 1.5 + 1.2 * ranks), 1.5 + 0.35 * len(years))
+    axes, grid = figure.add_subplot(xlabel="rank"), np.full((len(years), ranks), np.nan)
+    for row in table.fillna({"rank": 1, word: table.get("status", "")}).to_dict("records"):
+        place = years.index(row["year"]), row["rank"] - 1
+        grid[place] = row[value]
+        dark = row[value] > 0.6 * table[value].max()
+        colour = "white" if dark else "black"
+        axes.text(*place[::-1], row[word], ha="center", va="center", size=8, color=colour)
+    figure.colorbar(axes.imshow(grid, aspect="auto", cmap="Blues", vmin=0), label=value)
+    axes.set_xticks(range(ranks), map(str, range(1, ranks + 1)))
+    axes.set_yticks(range(len(years)), map(str, years))
+
+
+def _years_along(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    axes.ticklabel_format(axis="x", useOffset=False)

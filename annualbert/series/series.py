@@ -1,0 +1,204 @@
+"""`Series`: the yearly models of a folder, one line away."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pandas import DataFrame
+from safetensors import SafetensorError
+from transformers import AutoModel, AutoModelForMaskedLM
+
+from annualbert import layout
+from annualbert.encoders import embedding, loading
+from annualbert.errors import UserError
+from annualbert.mining import weights
+from annualbert.series import dating
+from annualbert.series.blanks import Blank, Guess, guess
+from annualbert.series.folders import find_models, vocabulary_through
+from annualbert.series.history import History
+from annualbert.series.lexicon import Lexicon
+from annualbert.series.neighbors import nearest
+from annualbert.series.years import chosen, is_many, latest_until, one_or_many, span, year_of
+
+_TYPES = dict.fromkeys(("year", "rank", "entry_year", "count", "unknown_words"), "Int64")
+_TYPES |= dict.fromkeys(("probability", "per_million", "similarity"), "float64")
+
+
+class Series:
+    """`folder` is a project's results/, or any folder with one Hugging Face model a year.
+
+    Weights are read when a question needs them, and one year's are in memory at a time.
+    `years` is one year or several, and all of them by default.
+    """
+
+    def __init__(self, folder: str | Path = layout.RESULTS) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self._folders = find_models(self.folder)
+        self._lexicons: dict[int, Lexicon] = {}
+        self._loaded: dict[tuple[int, Any], Any] = {}
+        outdated = [y for y, each in self._folders.items() if (each / layout.OUTDATED).exists()]
+        if outdated:
+            _warn(
+                f"The models of {span(outdated)} do not match the latest inputs and settings. "
+                f"{self._folders[outdated[0]] / layout.OUTDATED} says why."
+            )
+
+    def __repr__(self) -> str:
+        return f"<Series of {span(self.years)} in {self.folder}>"
+
+    @property
+    def years(self) -> list[int]:
+        return list(self._folders)
+
+    def fill(self, sentence: str, years: Any = None, top: int = 5) -> DataFrame:
+        """Each year's likeliest words at the sentence's [MASK]."""
+        _require_some(top)
+        rows = [
+            (year, rank, word, probability, self._history.count(word, year), found.unknown_words)
+            for year, found in self._guesses(sentence, years)
+            for rank, (word, probability) in enumerate(found.likeliest(top), start=1)
+        ]
+        return _table("year rank word probability count unknown_words", rows)
+
+    def trend(self, sentence: str, words: str | Iterable[str], years: Any = None) -> DataFrame:
+        """The probability of each word at the sentence's [MASK], and its uses, year by year."""
+        spaced, history = Blank.of(sentence).spaced, self._history
+        entered = {w: self._entry_year(w, spaced) for w in map(str.strip, _strings(words, "word"))}
+        rows = []
+        for year, found in self._guesses(sentence, years):
+            for word, entry_year in entered.items():
+                entry, probability, rank = found.of(word)
+                uses = history.count(entry.word, year), history.per_million(entry.word, year)
+                rows.append((year, word, entry.status, probability, rank, *uses, entry_year))
+        return _table("year word status probability rank count per_million entry_year", rows)
+
+    def neighbors(self, word: str, years: Any = None, top: int = 10) -> DataFrame:
+        """Each year's words nearest to `word`. A year that lacks it has one row that says so."""
+        _require_some(top)
+        word = word.strip()
+        entry_year = self._entry_year(word)
+        rows: list[Sequence[object]] = []
+        for year in chosen(years, self.years):
+            entry = self._lexicon(year).look_up(word)
+            about = (self._history.count(entry.word, year), entry_year)
+            if entry.id is None:
+                rows.append((year, word, entry.status, None, None, None, *about))
+                continue
+            found = nearest(self._lexicon(year), self._model(year, AutoModel), entry.id, top)
+            rows += [(year, word, "known", n, *each, *about) for n, each in enumerate(found, 1)]
+        return _table("year word status rank neighbor similarity count entry_year", rows)
+
+    def model_years(self, years: Any) -> list[int]:
+        """The model that `embed` gives each year or date: its own, or the latest before it."""
+        return [latest_until(year_of(year), self.years) for year in one_or_many(years)]
+
+    def embed(
+        self, texts: str | Iterable[str], years: Any, pooling: Literal["cls", "mean"] = "cls"
+    ) -> np.ndarray:
+        """A row for each text, never from a model later than its year. One year may serve all."""
+        if pooling not in ("cls", "mean"):
+            raise UserError(f"`pooling` is 'cls' or 'mean', not {pooling!r}.")
+        lines, dated = _strings(texts, "text"), [*map(year_of, one_or_many(years))]
+        dated *= 1 if is_many(years) else len(lines)
+        if len(dated) != len(lines):
+            raise UserError(f"There are {len(lines):,} texts and {len(dated):,} years.")
+        readers, parts, cut, ahead = np.array(self.model_years(dated)), [], 0, 0
+        for year in np.unique(readers).tolist():
+            own = np.flatnonzero(readers == year)
+            tokenizer, model = self._lexicon(year).tokenizer, self._model(year, AutoModel)
+            parts.append(np.empty((len(own), model.config.hidden_size), np.float32))
+            embedding.embed(tokenizer, model, [lines[n] for n in own], parts[-1], pooling == "mean")
+            longest = min(tokenizer.model_max_length, 512)
+            cut += sum(len(tokenizer(lines[n])["input_ids"]) > longest for n in own)
+            through = vocabulary_through(self._folders[year]) or 0
+            ahead += sum(dated[n] < through for n in own)
+        if len({part.shape[1] for part in parts}) > 1:
+            raise UserError("These years' models differ in width. Embed one year at a time.")
+        if cut:
+            _warn(f"{cut:,} text(s) are longer than the model reads; only their start is embedded.")
+        if ahead:
+            _warn(
+                f"Lookahead: {ahead:,} text(s) got a model whose vocabulary was counted past "
+                "their year. Train with `vocab.through` at the base year to avoid it."
+            )
+        return np.concatenate(parts)[np.argsort(np.argsort(readers, kind="stable"))]
+
+    def date(self, texts: str | Iterable[str]) -> DataFrame:
+        """The year that each text reads like, and the error measured by `snakemake mine`."""
+        lexicons = {year: self._lexicon(year) for year in self.years}
+        table, doubts = dating.date(self.folder, self._folders, lexicons, _strings(texts, "text"))
+        for doubt in doubts:
+            _warn(doubt)
+        return table
+
+    def interpolate(self, first: int, second: int, out: str | Path, share: float = 0.5) -> Path:
+        """Save (1 - share) × first + share × second in `out`. Beyond 0 and 1 it extrapolates."""
+        ends = [self._folders[chosen(year, self.years)[0]] for year in (first, second)]
+        out = Path(out).expanduser()
+        if not np.isfinite(share):
+            raise UserError(f"The share must be a number such as 0.5, not {share}.")
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            raise UserError(f"{out} exists already. Give a new folder, or delete it.")
+        if out.resolve().parent == self.folder.resolve():
+            raise UserError(f"{out} could be taken for a year of the series. Save it elsewhere.")
+        weights.interpolate(ends[0], ends[1], share, out)
+        return out
+
+    @cached_property
+    def _history(self) -> History:
+        return History(self.folder)
+
+    def _lexicon(self, year: int) -> Lexicon:
+        if year not in self._lexicons:
+            self._lexicons[year] = Lexicon(self._folders[year], self._history.later_than(year))
+        return self._lexicons[year]
+
+    def _model(self, year: int, head: Any) -> Any:
+        if (year, head) not in self._loaded:
+            self._loaded.clear()
+            try:
+                model = loading.load_model(self._folders[year], head)
+            except (OSError, ValueError, SafetensorError) as error:
+                cause = str(error).strip().partition("\n")[0]
+                raise UserError(f"{self._folders[year]} cannot be loaded: {cause}") from error
+            self._loaded[year, head] = model.to(loading.best_device())
+        return self._loaded[year, head]
+
+    def _guesses(self, sentence: str, years: Any) -> Iterable[tuple[int, Guess]]:
+        blank = Blank.of(sentence)
+        for year in chosen(years, self.years):
+            yield year, guess(self._lexicon(year), self._model(year, AutoModelForMaskedLM), blank)
+
+    def _entry_year(self, word: str, spaced: bool = True) -> int | None:
+        for year in self.years:
+            entry = self._lexicon(year).look_up(word, spaced)
+            if entry.status == "known":
+                return year
+        return self._history.entry_years.get(entry.word)  # its model may not be trained yet
+
+
+def _table(columns: str, rows: Sequence[Sequence[object]]) -> DataFrame:
+    table = DataFrame(rows, columns=columns.split())
+    return table.astype({name: _TYPES.get(name, "str") for name in table.columns})
+
+
+def _strings(values: Any, kind: str) -> list[str]:
+    strings = one_or_many(values)
+    if not strings:
+        raise UserError(f"No {kind} was given.")
+    for number, value in enumerate(strings, start=1):
+        if not (isinstance(value, str) and value.strip()):
+            raise UserError(f"The {kind} at position {number} is {value!r}. Leave out empty ones.")
+    return strings
+
+
+def _require_some(top: int) -> None:
+    if top < 1:
+        raise UserError(f"`top` must be at least 1, not {top}.")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)

@@ -1,0 +1,196 @@
+import shutil
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
+
+from annualbert import Series
+from annualbert.errors import UserError
+from tests.series.toy import (
+    ENTERED,
+    SENTENCE,
+    YEARS,
+    byte_level_model,
+    own_series,
+    uses,
+    wordpiece_model,
+)
+
+
+@pytest.fixture(scope="module")
+def series(results):
+    return Series(results)
+
+
+@torch.no_grad()
+def stock_probabilities(folder, sentence):
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    inputs = tokenizer(sentence, return_tensors="pt")
+    logits = AutoModelForMaskedLM.from_pretrained(folder)(**inputs).logits
+    chances = logits[inputs["input_ids"] == tokenizer.mask_token_id][0].softmax(0)
+    return {token: chances[index].item() for token, index in tokenizer.get_vocab().items()}
+
+
+@torch.no_grad()
+def stock_states(folder, text):
+    inputs = AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
+    return AutoModel.from_pretrained(folder)(**inputs).last_hidden_state[0].numpy()
+
+
+def test_fill_gives_the_stock_models_likeliest_words_with_their_counts(series, results):
+    table = series.fill(SENTENCE, top=4)
+    assert table["year"].unique().tolist() == YEARS
+    for year, rows in table.groupby("year"):
+        stock = stock_probabilities(results / f"M_{year}", SENTENCE)
+        best = sorted(stock.keys() & ENTERED.keys(), key=stock.get, reverse=True)[:4]
+        assert rows["word"].tolist() == best
+        assert rows["probability"].tolist() == pytest.approx([stock[w] for w in best], rel=1e-4)
+        assert rows["count"].tolist() == [uses(word, year) for word in best]
+    assert series.fill("We study resnet [mask]", 2009)["unknown_words"].eq(1).all()
+
+
+@pytest.mark.parametrize("through", [2008, 2011])
+def test_a_word_is_absent_until_it_enters_even_where_a_model_has_a_row_for_it(tmp_path, through):
+    series = Series(own_series(tmp_path, through))
+    table = series.trend(SENTENCE, ["ResNet", "qubit"]).set_index("word")
+    resnet, qubit = table.loc["ResNet"], table.loc["qubit"]
+    assert resnet["status"].tolist() == ["absent", "absent", "known"]
+    assert resnet["probability"].isna().tolist() == [True, True, False]
+    assert resnet["entry_year"].tolist() == [2011] * 3 and resnet["count"].tolist() == [6, 6, 16]
+    total = sum(uses(word, 2011) for word in ENTERED)
+    assert resnet["per_million"].iloc[-1] == pytest.approx(16e6 / total)
+    assert qubit["status"].eq("absent").all() and qubit["entry_year"].isna().all()
+    assert "resnet" not in series.fill(SENTENCE, 2009, top=99)["word"].tolist()
+    assert "resnet" not in series.neighbors("graph", 2009, top=99)["neighbor"].tolist()
+    absent = series.neighbors("resnet", 2009)
+    assert absent[["status", "entry_year"]].to_numpy().tolist() == [["absent", 2011]]
+
+
+def test_neighbors_are_the_nearest_centred_embeddings(series, results):
+    model = AutoModel.from_pretrained(results / "M_2011")
+    rows = model.get_input_embeddings().weight.detach()[-len(ENTERED) :]
+    rows -= rows.mean(0)
+    cosines = pd.Series(torch.cosine_similarity(rows, rows[1][None]).numpy(), ENTERED.keys())
+    expected = cosines.drop("graph").nlargest(3)
+    found = series.neighbors("Graph", 2011, top=3)
+    assert found["neighbor"].tolist() == expected.index.tolist()
+    assert found["similarity"].tolist() == pytest.approx(expected.tolist(), abs=1e-5)
+
+
+def test_embed_never_uses_a_model_later_than_the_text(series, results):
+    texts = ["we study", "the graph", "a network .", "resnet", "we study a graph"]
+    years = [2030, np.int64(2008), "2010-05-01", date(2011, 1, 1), 2009.0]
+    models = [2011, 2008, 2009, 2011, 2009]
+    states = [stock_states(results / f"M_{m}", t) for m, t in zip(models, texts, strict=True)]
+    assert series.model_years(years) == models
+    assert np.allclose(series.embed(texts, years), [each[0] for each in states], atol=1e-5)
+    pooled = series.embed(pd.Series(texts, index=[9, 7, 5, 3, 1]), years, "mean")
+    assert np.allclose(pooled, [each.mean(0) for each in states], atol=1e-5)
+
+
+def test_what_could_spoil_a_study_is_a_warning(series, tmp_path, recwarn):
+    ahead = Series(own_series(tmp_path, through=2011))
+    ahead.embed("a graph", 2011)
+    assert not recwarn
+    with pytest.warns(UserWarning, match="Lookahead: 1 text"):
+        ahead.embed(["a graph", "a graph"], [2010, 2011])
+    with pytest.warns(UserWarning, match="1 text.* longer"):
+        series.embed(["graph " * 30, "graph " * 31], 2008)
+    (tmp_path / "M_2009" / "OUTDATED.txt").touch()
+    with pytest.warns(UserWarning, match="models of 2009 do not match"):
+        Series(tmp_path)
+
+
+def test_without_a_calibration_a_date_says_so_and_has_no_error(series):
+    with pytest.warns(UserWarning) as caught:
+        table = series.date(["we study a graph .", "qubit"])
+    assert "favours late years" in str(caught[0].message) and "1 text" in str(caught[1].message)
+    assert f"loss_{table['year'][0]}" == table.filter(like="loss_").iloc[0].idxmin()
+    assert table["error"].isna().all() and pd.isna(table["year"][1])
+
+
+def test_interpolation_at_the_endpoints_gives_the_endpoints(series, results, tmp_path):
+    for share, year in [(0, 2008), (1, 2011)]:
+        mixed = series.interpolate(2008, 2011, tmp_path / str(share), share)
+        end = results / f"M_{year}"
+        assert stock_probabilities(mixed, SENTENCE) == stock_probabilities(end, SENTENCE)
+    beyond = series.interpolate(2008, 2011, tmp_path / "beyond", 1.5)
+    a, b, c = (
+        AutoModelForMaskedLM.from_pretrained(folder).lm_head.dense.weight
+        for folder in (results / "M_2008", results / "M_2011", beyond)
+    )
+    assert torch.allclose(c, b + (b - a) / 2, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("write", "mask", "token"),
+    [(wordpiece_model, "[MASK]", "graph"), (byte_level_model, "<mask>", "Ġgraph")],
+)
+def test_other_peoples_series_open_whatever_their_tokenizer(tmp_path, write, mask, token):
+    first = write(tmp_path / "bert-2019-90m", 0)
+    write(tmp_path / "2020_1", 1)
+    (tmp_path / "logs-2021").mkdir()
+    series = Series(str(tmp_path))
+    assert series.years == [2019, 2020]
+    stock = stock_probabilities(first, f"We study a{mask} network.")
+    for sentence in (SENTENCE, SENTENCE.replace("[MASK]", "<mask>")):
+        graph, resnet = series.trend(sentence, ["graph", "resnet"], 2019).to_dict("records")
+        assert graph["probability"] == pytest.approx(stock[token], rel=1e-4)
+        assert resnet["status"] == "split" and np.isnan(resnet["probability"])
+    every = series.fill(SENTENCE, 2019, top=999)
+    assert every.set_index("word")["probability"]["graph"] == graph["probability"]
+    assert every["word"].str.startswith("##").any() and every["count"].isna().all()
+    assert not series.neighbors("graph")["neighbor"].str.startswith("##").any()
+    assert np.allclose(
+        series.embed("a graph", 2019)[0], stock_states(first, "a graph")[0], atol=1e-5
+    )
+    with pytest.warns(UserWarning, match="No calibration"):
+        assert series.date("We study a graph.")["year"][0] in series.years
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda s: s.fill("We study graphs."), "no masks"),
+        (lambda s: s.fill("[MASK] [MASK]"), "2 masks"),
+        (lambda s: s.fill("a " * 40 + "[MASK]"), "reads at most 32"),
+        (lambda s: s.fill(SENTENCE, 2010), "no model of 2010. The series has 2008, 2009, 2011"),
+        (lambda s: s.fill(SENTENCE, top=0), "at least 1"),
+        (lambda s: s.trend(SENTENCE, "graph network"), "not one word"),
+        (lambda s: s.neighbors("graph-network"), "not one word"),
+        (lambda s: s.neighbors(""), "not one word"),
+        (lambda s: s.embed("a graph", 2007), "has read past 2007"),
+        (lambda s: s.embed("a graph", float("nan")), "not a year"),
+        (lambda s: s.embed("a graph", None), "not a year"),
+        (lambda s: s.embed(["a", "a", "a"], [2008, 2009]), "3 texts and 2 years"),
+        (lambda s: s.embed(["a", "a", "a"], [2008]), "3 texts and 1 year"),
+        (lambda s: s.embed(["a", None], 2008), "position 2"),
+        (lambda s: s.interpolate(2008, 2009, s.folder / "M_2011"), "exists already"),
+        (lambda s: s.interpolate(2008, 2011, s.folder / "M_2010"), "taken for a year"),
+        (lambda s: Series(s.folder.parent), "holds no yearly models. Give .*results"),
+    ],
+)
+def test_a_mistake_gets_a_plain_message(series, ask, message):
+    with pytest.raises(UserError, match=message):
+        ask(series)
+
+
+def test_a_folder_that_is_not_one_whole_model_a_year_gets_a_plain_message(results, tmp_path):
+    first, second = wordpiece_model(tmp_path / "2019"), tmp_path / "2020"
+    shutil.copytree(results / "M_2008", second)
+    with pytest.raises(UserError, match="different tokenizers"):
+        Series(tmp_path).date("a graph")
+    (second / "model.safetensors").write_bytes(b"cut short")
+    assert len(Series(tmp_path).fill(SENTENCE, 2019)) == 5
+    with pytest.raises(UserError, match="2020 cannot be loaded"):
+        Series(tmp_path).fill(SENTENCE)
+    for file in first.glob("tokenizer*"):
+        file.unlink()
+    with pytest.raises(UserError, match="2019 has no tokenizer"):
+        Series(tmp_path).fill(SENTENCE)
+    shutil.copytree(first, tmp_path / "2019-again")
+    with pytest.raises(UserError, match="both models of 2019"):
+        Series(tmp_path)
