@@ -5,9 +5,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from annualbert import layout
-from annualbert.analysis import records, rounds
-from annualbert.analysis.catalogue import ANALYSES
-from annualbert.analysis.worker import compute_batch
 from annualbert.cluster.preemption import requeued_on_notice
 from annualbert.files import remove
 from annualbert.logs import reporting_to
@@ -55,38 +52,47 @@ def _cpu_stage(run: Run, arguments: argparse.Namespace) -> None:
             remove(layout.SCRATCH)
     if arguments.step == "corpus":
         resolve_name("annualbert.chain.stage:mark_changed_papers")(run)
-        records.mark_stale(ANALYSES, run)
+        resolve_name("annualbert.analysis.records:mark_stale")(run)
 
 
 def _plan(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.analysis import records
     from annualbert.chain.stage import preview, settle
 
     try:
         if arguments.step == "preview":
             return preview(run)
         settle(run)
-        records.withdraw_stale(ANALYSES, run)
+        records.withdraw_stale(run)
     finally:
-        records.mark_stale(ANALYSES, run)
+        records.mark_stale(run)
 
 
 def _round(run: Run, arguments: argparse.Namespace) -> None:
-    rounds.plan_round(run, arguments.goal, arguments.round)
+    from annualbert.analysis.rounds import plan_round
+
+    plan_round(run, arguments.goal, arguments.round)
 
 
 def _cells(run: Run, arguments: argparse.Namespace) -> None:
-    batch = rounds.read_round(run, arguments.goal, arguments.round)["batches"][arguments.batch]
+    from annualbert.analysis.rounds import read_round
+    from annualbert.analysis.worker import compute_batch
+
+    batch = read_round(run, arguments.goal, arguments.round)["batches"][arguments.batch]
     compute_batch(run, batch["cells"], arguments.cores, arguments.gpus, arguments.log)
 
 
 def _table(run: Run, arguments: argparse.Namespace) -> None:
-    rounds.rewrite_table(run, arguments.name)
+    from annualbert.analysis.rounds import rewrite_table
+
+    rewrite_table(run, arguments.name)
 
 
 def _report(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.analysis import records
     from annualbert.report.page import write_report
 
-    records.withdraw_stale(ANALYSES, run)
+    records.withdraw_stale(run)
     write_report(run)
 
 

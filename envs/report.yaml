@@ -9,7 +9,9 @@ dependencies:
       - jinja2>=3.1
       - matplotlib>=3.9
       - numpy>=2
+      - orjson>=3.9
       - pandas>=3
       - pyarrow>=17
       - pydantic>=2.8
       - pyyaml>=6
+      - safetensors>=0.4

@@ -34,3 +34,7 @@ class Analysis:
     @property
     def record(self) -> Path:
         return layout.RESULTS / self.track / "provenance" / f"{self.name}.json"
+
+    @property
+    def spared(self) -> Path:
+        return layout.CELLS_ASKED / f"{self.name}.json"

@@ -1,6 +1,7 @@
 """An analysis's tables in results/, and the record that says what they were made from."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from annualbert import __version__, layout
+from annualbert.analysis.catalogue import ANALYSES
 from annualbert.analysis.cells import identity
 from annualbert.analysis.definition import Analysis
 from annualbert.analysis.inputs import model_digest, signed
@@ -25,28 +27,31 @@ def read_record(analysis: Analysis) -> dict[str, Any] | None:
     return read_versioned(analysis.record, FORMAT) if analysis.record.exists() else None
 
 
-def _basis(analysis: Analysis, run: Run) -> dict[str, Any]:
-    """A part that cannot be known now is left out: deleting a dump does not void its tables."""
+def _basis(analysis: Analysis, run: Run, before: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """Deleting an input voids no table, so then the rest of what it was made from decides."""
     needs = analysis.needs(run.config)
-    basis: dict[str, Any] = {
+    models, corpus = needs.models, needs.corpus
+    basis = {
         "settings": identity(needs.settings),
         "seed": run.config.seed,
-        "possible": needs.lacking is None,
+        "possible": not needs.lacking,
     }
-    if not needs.absent:
-        basis["models"] = {f"M_{name}": model_digest(name) for name in needs.models}
+    if needs.absent and before:
+        models, corpus = [name.removeprefix("M_") for name in before["models"]], "corpus" in before
+    else:
         basis["files"] = digest([source.digest for source in signed(needs.files)])
-    if needs.corpus and layout.manifest("corpus").exists():
+    if corpus and layout.manifest("corpus").exists():
         years = read_manifest("corpus")["years"]
         basis["corpus"] = digest({year: [s["text"], s.get("details")] for year, s in years.items()})
-    return basis
+    return basis | {"models": {f"M_{name}": model_digest(name) for name in models}}
 
 
 def is_stale(analysis: Analysis, run: Run) -> bool:
     """Whether results/ shows tables of other settings, inputs or models."""
     if (record := read_record(analysis)) is None:
         return False
-    return any(record["basis"].get(part) != now for part, now in _basis(analysis, run).items())
+    before = record["basis"]
+    return any(before.get(part) != now for part, now in _basis(analysis, run, before).items())
 
 
 def is_current(analysis: Analysis, run: Run) -> bool:
@@ -100,23 +105,33 @@ def publish(
             "cells": sorted(cells),
         },
     )
+    remove(analysis.spared)
 
 
-def withdraw_stale(analyses: Iterable[Analysis], run: Run) -> None:
+def withdraw_stale(run: Run, analyses: Iterable[Analysis] = ANALYSES) -> None:
     """Their cells stay in the store, so nothing is lost."""
     for analysis in analyses:
         remove(analysis.record.parents[1] / layout.OUTDATED)
         if is_stale(analysis, run):
             remove(layout.REPORT)
-            folders = (read_record(analysis) or {})["folders"]
-            for path in [*analysis.tables.values(), *map(Path, folders), analysis.record]:
+            record = read_record(analysis) or {}
+            spare(analysis, record["cells"])
+            for path in [*analysis.tables.values(), *map(Path, record["folders"]), analysis.record]:
                 remove(path)
+        if analysis.needs(run.config).lacking:
+            remove(analysis.spared)
 
 
-def mark_stale(analyses: Iterable[Analysis], run: Run) -> None:
+def spare(analysis: Analysis, cells: Iterable[str]) -> None:
+    """Keep `gc` off cells that an analysis may yet ask for. Once published, its record decides."""
+    before = json.loads(analysis.spared.read_bytes())["cells"] if analysis.spared.exists() else []
+    write_json(analysis.spared, {"cells": sorted({*before, *cells})})
+
+
+def mark_stale(run: Run) -> None:
     """For targets that only look ahead, and so withdraw nothing."""
     stale: dict[Path, list[str]] = {}
-    for analysis in analyses:
+    for analysis in ANALYSES:
         names = stale.setdefault(analysis.record.parents[1] / layout.OUTDATED, [])
         if is_stale(analysis, run):
             names += [file.name for file in analysis.tables.values()]

@@ -24,8 +24,8 @@ MOST_ROUNDS = 20
 def plan_round(run: Run, goal: str, number: int) -> None:
     """An analysis that lacks nothing is published."""
     if number == 0:
-        records.withdraw_stale([each for each in ANALYSES if goal in (each.name, each.track)], run)
-        records.mark_stale(ANALYSES, run)
+        records.withdraw_stale(run, [each for each in ANALYSES if goal in (each.name, each.track)])
+        records.mark_stale(run)
     earlier = read_round(run, goal, number - 1)["published"] if number else []
     published = list(earlier)
     pending: dict[str, Cell] = {}
@@ -63,8 +63,9 @@ def _advance(analysis: Analysis, run: Run) -> dict[str, Cell]:
     study = Study(run, failures)
     with suppress(Pending):
         findings = resolve_name(analysis.function)(study)
-    write_json(layout.CELLS_ASKED / f"{analysis.name}.json", {"cells": sorted(study.asked)})
-    if not study.pending:
+    if study.pending:
+        records.spare(analysis, study.asked)
+    else:
         complete = findings.complete and failures.keys().isdisjoint(study.asked)
         records.publish(analysis, findings, study.asked, run, complete)
     return study.pending

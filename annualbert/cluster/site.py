@@ -56,12 +56,9 @@ def shared_resources() -> Resources:
 
 def gpu_rules(profile: str) -> dict[str, Resources]:
     """Fine-tuning and embedding take one GPU of the kind that trains."""
-    training = training_resources(profile)
-    return {
-        "train": training,
-        "training_cells": training,
-        "gpu_cells": training_resources(profile, 1),
-    }
+    training, cells = training_resources(profile), training_resources(profile, gpus=1)
+    del cells["runtime"]  # the rule asks for what its batch needs, so that it starts sooner
+    return {"train": training, "training_cells": training, "gpu_cells": cells}
 
 
 def gpu_rule_threads(profile: str) -> Resources:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
 from annualbert.analysis.cells import Source, Unavailable, Work
 from annualbert.encoders.loading import load_model
@@ -35,8 +36,8 @@ def fetch_vocabulary(
     work: Work, model: str, subfolder: str, revision: str | None, files: list[Source]
 ) -> None:
     with _or_unavailable(model, subfolder):
-        tokenizer = _tokenizer(_place(model), subfolder, revision)
-    tokenizer.backend_tokenizer.save(str(work.folder / "tokenizer.json"))
+        tokenizer = _tokenizer(_place(model), subfolder, revision).backend_tokenizer
+    tokenizer.save(str(work.folder / "tokenizer.json"))
 
 
 def _place(model: str) -> str:
@@ -49,16 +50,28 @@ def _place(model: str) -> str:
 def _tokenizer(place: str, subfolder: str, revision: str | None) -> Any:
     """A series may keep one tokenizer above its years' folders."""
     for within in dict.fromkeys([subfolder, ""]):
+        where: dict[str, Any] = {"subfolder": within, "revision": revision}
         try:
-            tokenizer = AutoTokenizer.from_pretrained(place, subfolder=within, revision=revision)
+            tokenizer = AutoTokenizer.from_pretrained(place, **where)
         except (OSError, ValueError):
             if not within:
                 raise
             continue
         # Without its files, transformers builds a tokenizer that knows only the special tokens.
         if len(tokenizer) > len(tokenizer.all_special_ids):
+            if _lost_its_case(tokenizer) and "do_lower_case" not in get_tokenizer_config(
+                place, **where
+            ):
+                return AutoTokenizer.from_pretrained(place, do_lower_case=False, **where)
             return tokenizer
     raise ValueError("it has no tokenizer files that can be read")
+
+
+def _lost_its_case(tokenizer: Any) -> bool:
+    """BERT's tokenizer lower-cases unless told not to, and some cased models do not tell it."""
+    words = [word for word in tokenizer.get_vocab() if word.isalpha()]
+    cased = sum(word != word.lower() for word in words)
+    return getattr(tokenizer, "do_lower_case", False) and cased > 0.05 * len(words)
 
 
 @contextmanager

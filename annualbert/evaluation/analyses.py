@@ -8,6 +8,12 @@ from annualbert.errors import UserError
 from annualbert.evaluation.tasks.datasets import locate
 
 
+def _baselines(config: Config) -> Needs:
+    others = [*config.evaluation.baselines, *config.evaluation.vocabularies]
+    lacking = None if others else "`evaluation.baselines`"
+    return Needs(others, files=local_files(others), lacking=lacking)
+
+
 def _tasks(config: Config) -> Needs:
     settings = config.evaluation
     # Not the paths of the data sets: what is in them decides.
@@ -44,6 +50,7 @@ def _vocabularies(config: Config) -> Needs:
 
 
 ANALYSES = [
+    Analysis("baselines", "evaluation", "annualbert.evaluation.baselines:fetch_all", _baselines),
     Analysis("tasks", "evaluation", "annualbert.evaluation.tasks.table:score_tasks", _tasks),
     Analysis(
         "vocabularies", "evaluation", "annualbert.evaluation.vocabularies:compare", _vocabularies

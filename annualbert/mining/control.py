@@ -8,9 +8,10 @@ import numpy as np
 from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
 from annualbert.analysis.pretraining import pretraining
 from annualbert.analysis.study import Result, Study
-from annualbert.training.job import RECIPE_VERSION, TokenFile
+from annualbert.training.job import RECIPE_VERSION, Job, TokenFile
 
 SHUFFLED = Kind("shuffled-years", f"{__name__}:shuffle_years", Machine.CPU)
+TOKENS_A_MINUTE = 10_000_000
 
 
 def ask_for_control(study: Study) -> Result:
@@ -23,13 +24,12 @@ def ask_for_control(study: Study) -> Result:
         "models": [(job.name, job.tokens, job.vocabulary_size) for job in real],
         "seed": study.config.seed,
     }
-    shuffled = study.ask(
-        Cell(SHUFFLED, "papers with shuffled years", arguments, 30, memory_mb=8000)
-    )
-    jobs = []
+    minutes = 1 + sum(job.tokens for job in real) / TOKENS_A_MINUTE
+    shuffled = study.ask(Cell(SHUFFLED, "papers with shuffled years", arguments, minutes, 8000))
+    jobs: list[Job] = []
     for job in real:
         file = shuffled.source(f"{job.name}.bin").path.resolve()
-        changes = {
+        changes: dict[str, Any] = {
             "train": [TokenFile(path=str(file), **shuffled.value[job.name])],
             "heldout": [],
             "tokenizer": str(study.model(job.name).path.resolve()),
@@ -70,8 +70,8 @@ def shuffle_years(
         with file.open("wb") as stream:
             lacking = count
             while lacking:
-                paper = rest if len(rest) else next(papers)
-                taken, rest = paper[:lacking], paper[lacking:]
+                dealt = rest if len(rest) else next(papers)
+                taken, rest = dealt[:lacking], dealt[lacking:]
                 stream.write(np.where(taken < words, taken, UNK).astype(dtype).tobytes())
                 lacking -= len(taken)
         files[name] = {"dtype": dtype, "tokens": count, "digest": file_digest(file)}

@@ -82,7 +82,7 @@ def mean_loss(papers: Papers) -> tuple[float, float]:
 def changes(losses: Mapping[tuple[str, int, int], Papers]) -> Iterator[tuple[Any, ...]]:
     """What each year's training did, as differences on the same masks. See docs/mining.md."""
     for chain in dict.fromkeys(key[0] for key in losses):
-        models, years = (sorted({key[part] for key in losses}) for part in (1, 2))
+        models, years = sorted({key[1] for key in losses}), sorted({key[2] for key in losses})
         for before, year in pairwise(models):
             rises = {}
             for data in years:

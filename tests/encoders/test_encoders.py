@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from tokenizers import ByteLevelBPETokenizer, SentencePieceUnigramTokenizer
 from tokenizers.implementations import BertWordPieceTokenizer
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 
 from annualbert.config.evaluation import Baseline
 from annualbert.encoders.loading import by_length, load_tokenizer
@@ -70,6 +70,21 @@ def test_a_baseline_that_would_run_on_random_parts_is_missing_and_the_rest_go_on
         roster.missing.values(), ["no weights", "tokenizer", "no such folder"], strict=True
     ):
         assert cause in reason
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "tokens"), [("Star star", ["Star"]), ("star moon", ["star"])]
+)
+def test_a_bert_with_only_a_word_list_keeps_the_case_that_the_list_has(
+    tmp_path, vocabulary, tokens
+):
+    config = BertConfig(vocab_size=7, hidden_size=4, num_hidden_layers=1, num_attention_heads=1)
+    BertModel(config).save_pretrained(tmp_path / "bert")
+    (tmp_path / "bert/vocab.txt").write_text(
+        f"[PAD] [UNK] [CLS] [SEP] [MASK] {vocabulary}".replace(" ", "\n")
+    )
+    (encoder,) = fetched(tmp_path, str(tmp_path / "bert")).encoders.values()
+    assert load_tokenizer(encoder.path).tokenize("Star") == tokens
 
 
 def test_subword_markers_do_not_count_as_a_difference(tmp_path):

@@ -71,17 +71,31 @@ def test_tables_of_other_labels_are_marked_then_withdrawn_and_come_back_for_free
     project.run("plan")
     assert "tasks.csv" in (project / "results/evaluation/OUTDATED.txt").read_text()
     assert project.run("results/M_2008").trained == []
-    assert [file.name for file in (project / "results/evaluation").glob("*.*")] == [
-        "vocabularies.csv"
-    ]
+    assert not (project / TASKS).exists() and not list(project.folder.glob("results/*/OUTDATED*"))
+    assert (project / "results/evaluation/vocabularies.csv").exists()
     assert not (project / "results/report.html").exists()
 
     project.write(dump)
     assert computed(project.run(TASKS)) == [] and (project / TASKS).read_bytes() == before
 
 
+def test_a_deleted_input_keeps_its_table_until_a_model_changes(project):
+    project.configure(inputs={"benchmarks": "purged"})
+    assert "nothing is at purged" in project.run("evaluate", fails=True).text
+    assert project.run("results/M_2008").trained == [] and (project / TASKS).exists()
+    project.configure(training={"later": {"learning_rate": 1e-4}})
+    project.run("results/M_2008")
+    assert not (project / TASKS).exists()
+
+
 def test_gc_frees_only_the_cells_that_no_table_uses(project):
-    project.configure(evaluation={"baselines": []})
+    (project / "bad.csv").write_text("text,label\nno label,\n")
+    bad = {"name": "bad", **dict.fromkeys(["train", "dev", "test"], "bad.csv")}
+    project.configure(evaluation={"own_tasks": [bad]})
+    assert "bad.csv, line 2" in project.run(TASKS, fails=True).text
+    assert "cells/" not in project.command("gc").text
+
+    project.configure(evaluation={"baselines": [], "own_tasks": []})
     project.run("evaluate")
     freed = re.findall(r"cells/([a-z-]+)-", project.command("gc", "--delete").text)
     assert sorted(freed) == ["encoder", "fine-tuning", "vocabulary"]

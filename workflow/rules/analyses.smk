@@ -135,6 +135,7 @@ rule gpu_cells:
     threads: workflow.cores
     resources:
         gpu=0,
+        runtime=lambda wildcards: request(wildcards).minutes,
     conda:
         "../../envs/analyses.yaml"
     shell:
@@ -160,6 +161,13 @@ rule table:
         table="|".join(TABLES),
     shell:
         "{LOCAL_STEP} table --name {wildcards.table} --log {log}"
+
+
+rule baselines:
+    """Only download, for a Snakemake that will itself run on a node without a network."""
+    localrule: True
+    input:
+        lambda _: reached("baselines"),
 
 
 rule evaluate:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
+from unicodedata import normalize
 
 from annualbert.analysis.cells import Source, Work
 from annualbert.config.inputs import files_in, matches, missing_input
 from annualbert.config.schema import Config
 from annualbert.errors import UserError
-from annualbert.evaluation.tasks.examples import SPLITS, Form, write_splits
+from annualbert.evaluation.tasks.examples import SPLITS, Example, Form, write_splits
 
 _LABELLED = f"{__package__}.labelled:read_labelled"
 _CONLL = f"{__package__}.conll:read_conll"
@@ -132,4 +133,17 @@ def read_dataset(
             f"{paths['train'][0]} and {paths['test'][0]} have no label in common. Spell the labels "
             "the same way in both."
         )
+    _require_one_spelling(splits, paths)
     return write_splits(work.folder / "data", splits)
+
+
+def _require_one_spelling(splits: dict[str, list[Example]], paths: dict[str, list[Path]]) -> None:
+    seen: dict[str, str] = {}
+    for split, examples in splits.items():
+        for number, example in enumerate(examples, start=1):
+            plain = normalize("NFKC", example.label).casefold().rstrip(".")
+            if seen.setdefault(plain, example.label) != example.label:
+                raise UserError(
+                    f"{paths[split][0]}, example {number}: the label {example.label!r} is written "
+                    f"{seen[plain]!r} earlier. Spell it one way, or rename one if they differ."
+                )

@@ -15,7 +15,7 @@ DRAWN = Kind("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU)
 SIMPLE = Kind("simple", f"{__package__}.simple:score_simple", Machine.CPU)
 FINE_TUNING = Kind("fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU)
 SIMPLE_METHODS = ("majority", "tf-idf")
-WORDS_A_MINUTE = 1_500_000
+WORDS_A_MINUTE, STEPS_A_MINUTE = 1_500_000, 1500
 COLUMNS = ("task", "model", "checkpoint", "seed", "split", "metric", "value")
 
 
@@ -23,7 +23,8 @@ def score_tasks(study: Study) -> Findings:
     located = locate(study.config)
     datasets = {task.name: study.ask(_dataset(study, task, located)) for task in located.tasks}
     roster = roster_of(ask_for_baselines(study, study.config.evaluation.baselines))
-    notes, about, results = [*located.notes, *roster.notes], {}, {}
+    notes, about = [*located.notes, *roster.notes], {}
+    results: dict[tuple[Any, ...], Result] = {}
     for task in located.tasks:
         dataset = datasets[task.name]
         sizes = dataset.value[task.drawn] if task.drawn else dataset.value
@@ -32,7 +33,7 @@ def score_tasks(study: Study) -> Findings:
             continue
         about[task.name] = {"title": task.title, "metric": task.metric, **sizes}
         data = dataset.source(task.drawn or "data")
-        results |= dict(_ask_for_scores(study, task, data, sizes["words"], roster.encoders))
+        results |= dict(_ask_for_scores(study, task, data, sizes, roster.encoders))
     rows = [
         (*cell, split, metric, value)
         for cell, result in results.items()
@@ -60,7 +61,7 @@ def _dataset(study: Study, task: Task, located: Located) -> Cell:
 
 
 def _ask_for_scores(
-    study: Study, task: Task, data: Source, words: int, baselines: dict[str, Source]
+    study: Study, task: Task, data: Source, sizes: dict[str, int], baselines: dict[str, Source]
 ) -> Iterator[tuple[tuple[Any, ...], Result]]:
     config, shared = study.config, {"data": data, "form": task.form}
     settings = config.evaluation.ner if task.form == "ner" else config.evaluation.classification
@@ -73,7 +74,8 @@ def _ask_for_scores(
         (label, f"M_{name}"): study.model(name)
         for label, name in series_models(config, task.year).items()
     }
-    minutes = 0.1 + words * settings.epochs / WORDS_A_MINUTE
+    steps = sizes["train"] / settings.batch_size
+    minutes = 0.1 + settings.epochs * (sizes["words"] / WORDS_A_MINUTE + steps / STEPS_A_MINUTE)
     for (name, checkpoint), encoder in encoders.items():
         for seed in range(config.seed, config.seed + config.evaluation.seeds):
             arguments = {**shared, "encoder": encoder, "settings": settings, "seed": seed}

@@ -141,6 +141,14 @@ def test_a_named_task_without_its_files_says_what_it_needs(tmp_path):
         read(tmp_path, "scicite", tmp_path)
 
 
+def test_a_label_spelt_two_ways_does_not_become_two_classes(tmp_path):
+    (tmp_path / "scicite").mkdir()
+    for split in SPLITS:
+        written(tmp_path / "scicite", "text,label\na,method\nb,Method.\n", f"{split}.csv")
+    with pytest.raises(UserError, match=r"train\.csv, example 2: the label 'Method\.' is written"):
+        read(tmp_path, "scicite", tmp_path)
+
+
 @given(st.lists(st.sampled_from("aaaabbc"), max_size=200))
 def test_each_label_is_split_in_the_set_proportions(labels):
     shares = {"train": 7, "dev": 1, "test": 2}
