@@ -97,7 +97,7 @@ def shifts_section(facts: Facts) -> Section | None:
         f"{about['early']} and from {about['late']}. A word's shift is how much more alike its "
         "uses are within a period than across the two, which is 0 at any frequency if nothing "
         "changed. Only words past the noise floor are listed: when the papers are shuffled between "
-        "the periods, any word gets that far once in twenty times."
+        "the periods, one shuffle in twenty has a word that passes it."
     )
     figures: list[Figure] = []
     if len(table):
@@ -110,10 +110,15 @@ def shifts_section(facts: Facts) -> Section | None:
             axes.grid(False)
             axes.legend(loc="lower right")
     rows = [
-        (row["word"], f"{row['papers_before']:,}, {row['papers_after']:,}", *map(row.get, columns))
+        (
+            word,
+            about[period],
+            *(row[f"{name}_{when}"] for name in ("papers", "neighbors", "beside")),
+        )
         for row in table.fillna("").to_dict("records")
+        for word, period, when in ((row["word"], "early", "before"), ("", "late", "after"))
     ]
-    header = ["word", "papers", "used like, before", "after", "stands beside, before", "after"]
+    header = ["word", "period", "papers", "used like", "stands beside"]
     tables = [Table("The words whose use moved most.", header, rows)] * bool(rows)
     return Section("Shifts of meaning", text, figures, tables, found.notes)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -13,11 +14,16 @@ from pandas import DataFrame
 from annualbert.errors import UserError
 
 MOST_LINES = 10
+_STYLE: dict[Any, Any] = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # labels are the user's text
+}
 
 
 def save(draw: Callable[[Figure, DataFrame], None], table: DataFrame, file: Path) -> None:
-    style = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-    with mpl.rc_context({**style, "legend.frameon": False}):
+    with mpl.rc_context(_STYLE):
         figure = Figure(figsize=(9, 5.5), layout="constrained")
         draw(figure, table)
         try:
@@ -76,7 +82,8 @@ def embed(figure: Figure, table: DataFrame) -> None:
     vectors = vectors - vectors.mean(axis=0)
     points = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, [-1, -2]]
     axes = figure.add_subplot(xlabel="first principal component", ylabel="second")
-    dots = axes.scatter(*points.T, c=table["model"], s=18)
+    axes.set_aspect("equal", adjustable="datalim")
+    dots = axes.scatter(points[:, 0], points[:, 1], c=table["model"], s=18)
     figure.colorbar(dots, label="year of the model", ticks=table["model"].unique(), format="%d")
 
 

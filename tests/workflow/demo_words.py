@@ -1,9 +1,11 @@
 """What was planted in the miniature archive, recovered from the demo's results/."""
 
+import re
 from pathlib import Path
 
 from annualbert import Series
 from annualbert.demo import planted
+from annualbert.demo.language import FIELDS
 from annualbert.tables import read_csv
 
 
@@ -29,9 +31,9 @@ def check_the_shifting_word_is_in_the_top_five_and_its_controls_are_not(results:
     assert planted.SHIFTING_WORD in shifts["word"][:5].tolist()
     assert not shifts["word"].isin(planted.CONTROL_WORDS).any()
     row = shifts.set_index("word").loc[planted.SHIFTING_WORD]
-    control = {field: word for word, field in planted.CONTROL_WORDS.items()}
-    assert control[planted.SHIFT_FROM] in row["neighbors_before"].split()
-    assert control[planted.SHIFT_TO] in row["neighbors_after"].split()
+    for when, field in (("before", planted.SHIFT_FROM), ("after", planted.SHIFT_TO)):
+        own = re.findall(r"\w+", str(FIELDS[field]).lower())
+        assert set(row[f"beside_{when}"].split()[:3]) <= set(own)
 
 
 def check_dating_beats_both_baselines(results: Path):
