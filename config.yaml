@@ -108,7 +108,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
     test_links: null # score a sample of this many links a fold or year; null scores them all
     pagerank: # personalized PageRank
       restart: 0.15 # the chance of returning to the start
-      tolerance: 1.0e-6 # of its approximation; lower is closer and slower
+      tolerance: 1.0e-5 # of its approximation; lower is closer and slower
       links: 20000 # it is slow, so it is fitted and scored on samples of this size
     graphsage: # two layers
       width: 256 # of each layer
@@ -141,7 +141,10 @@ mining: # `snakemake mine`: see docs/mining.md
   shifts: # words whose meaning moved
     words: 30 # how many to list
     min_count: 50 # uses that a word needs, both early and late
-    contexts: 100 # uses of a word that are read in each period
+    contexts: 500 # uses of a word that are read in each period
+    papers: 50000 # abstracts that are read in each period
+    early: null # the first period, such as [2009, 2012]; null takes it from the series
+    late: null # the second period; give both or neither
 
 runtime: # how jobs run; changing these retrains nothing
   micro_batch: 32 # blocks in one forward pass on one device; lower it if memory runs out

@@ -6,12 +6,19 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+from annualbert.analysis.catalogue import ANALYSES
 from annualbert.demo import planted
+from annualbert.mining.losses import masked_losses
+from annualbert.report.page import OF_THE_ANALYSES, OF_THE_SERIES
+from annualbert.tables import read_csv
+from tests.workflow import demo_words
 from tests.workflow.project import CHECKOUT, names
 
 WITHOUT_THIS_PROJECT = """
@@ -74,6 +81,32 @@ def test_a_term_planted_in_2015_is_unknown_before_and_the_top_answer_after(answe
     assert answers["2020"][0] == planted.NEW_TERM
 
 
+@pytest.mark.parametrize("check", [name for name in vars(demo_words) if name.startswith("check_")])
+def test_the_tools_for_words_recover_what_was_planted(demo, check):
+    getattr(demo_words, check)(demo)
+
+
+def test_on_planted_sentences_each_years_best_model_is_on_or_next_to_the_diagonal(demo):
+    years = range(2008, 2021)
+    uses = [(y, use) for y in years for use in planted.uses(y) if use.context]
+    texts = [use.context.replace("[MASK]", use.word) for _, use in uses]
+    weights = np.array([[use.rate * (own == year) for own, use in uses] for year in years])
+    shared = json.loads((demo / "M_2008/config.json").read_text())["vocab_size"]
+    # Seven passes mask every word.
+    losses = [masked_losses(demo / f"M_{year}", texts, shared, passes=7)[0] for year in years]
+    best = (np.array(losses) @ weights.T).argmin(axis=0)
+    assert abs(best - np.arange(len(years))).max() <= 1, best
+
+
+def test_every_analysis_has_its_rows_and_its_section(demo):
+    page = (demo / "report.html").read_text()
+    for analysis in (each for each in ANALYSES if each.name != "baselines"):
+        needs_dgl = analysis.name in ("links_graphsage", "links_temporal")
+        for file in analysis.tables.values():
+            assert len(read_csv(demo.parent / file)) or (needs_dgl and not find_spec("dgl")), file
+    assert len(re.findall("<h2>", page)) == len(OF_THE_SERIES) + len(OF_THE_ANALYSES)
+
+
 def test_provenance_links_each_model_to_the_one_before(demo):
     chain = [json.loads((demo / f"M_{n}/provenance.json").read_text()) for n in names(2008, 2020)]
     for parent, child in zip([{}, *chain], chain, strict=False):
@@ -89,7 +122,7 @@ def test_provenance_links_each_model_to_the_one_before(demo):
 def test_generated_text_is_labelled_wherever_it_shows(demo):
     assert all("generated text" in card.read_text() for card in demo.glob("M_*/README.md"))
     captions = re.findall(r"<figcaption>(.*)</figcaption>", (demo / "report.html").read_text())
-    assert len(captions) == 8 and all("Generated data" in caption for caption in captions)
+    assert len(captions) > 20 and all("Generated data" in caption for caption in captions)
 
 
 def test_the_report_accounts_for_every_line_of_the_dump(demo):
@@ -125,5 +158,5 @@ def test_a_browser_draws_every_figure_from_the_one_file(demo, tmp_path):
     done = subprocess.run(
         [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, timeout=120
     )
-    assert f"<title>{','.join(['true'] * 8)}</title>" in done.stdout
+    assert f"<title>{','.join(['true'] * page.count('<img '))}</title>" in done.stdout
     assert "CONSOLE" not in done.stderr

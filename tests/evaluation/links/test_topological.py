@@ -53,7 +53,7 @@ def test_an_edited_abstract_and_reordered_or_reversed_citations_rescore_nothing(
 
 def test_every_citation_is_kept_or_dropped_for_a_reason(tmp_path):
     a, b, c = (paper["id"] for paper in papers_of(10)[:3])
-    text = f"{a},{b}\n{b},{a}\n{a},{c}\n{c},{c}\n{a},2001.00001\n{a}\n"
+    text = f"{a},{b}\n{b},{a}\n{a},{c}\n{c},{c}\n#REF!,{a}\n{a}\n"
     with pytest.raises(UserError, match=r"links\.tsv, line 6.*max_unreadable"):
         study_of(tmp_path, papers_of(10), text).finish(TOPOLOGICAL)
     found = study_of(tmp_path, papers_of(10), text + f"{a},{b}\n" * 100).finish(TOPOLOGICAL)

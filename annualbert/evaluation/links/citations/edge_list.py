@@ -13,7 +13,8 @@ from annualbert.evaluation.links.citations.ledger import Ledger
 
 FIRST_LINES = 50
 _SEPARATORS = "\t;,| "
-_COMMENT = re.compile(r"""\s*"?(?:[#%]|sep=)""")
+# A spreadsheet's #N/A or #REF! starts no comment.
+_COMMENT = re.compile(r"""\s*"?(?:#(?!N/A|[A-Z/0]+[!?])|%|sep=)""")
 _COLUMN = re.compile(
     r"(?:citing|cited|source|target|src|dst|from|to|later|earlier)(?:arxiv|paper|node|id)*"
     r"|(?:paper|node|id)+[12ab]"

@@ -49,6 +49,8 @@ def read_urls(source: Source, works: Works, ledger: Ledger) -> None:
 
 def read_references(source: Source, works: Works) -> None:
     """PaperId and PaperReferenceId: well over a billion lines, of which a hundredth is kept."""
+    if not source.start.strip():
+        raise UserError(f"{source.name} is empty. Download or copy it again.")
     stream, line = source.binary(), 1
     while block := stream.read(BLOCK_BYTES) + stream.readline(LONGEST_RECORD):
         try:
