@@ -14,6 +14,7 @@ include: "workflow/rules/corpus.smk"
 include: "workflow/rules/vocabulary.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/analyses.smk"
+include: "workflow/rules/scilit.smk"
 include: "workflow/rules/report.smk"
 
 
@@ -23,5 +24,5 @@ rule all:
     localrule: True
     input:
         [layout.model(name) for name in SERIES],
-        lambda _: [file for track in TRACKS for file in reached(track)],
+        lambda _: [file for track in ALL_TRACKS for file in reached(track)],
         layout.REPORT,

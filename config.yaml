@@ -11,7 +11,7 @@ inputs: # each a path, a glob, a list or null; a yearly series needs only `metad
   metadata: data/arxiv-metadata-oai-snapshot.json # alone, it trains on titles and abstracts
   sources: null # for full text: arXiv's bulk tars or folders of papers, such as data/sources
   citations: null # for link prediction: MAG's files, OpenAlex's works or an edge list
-  scilit: null # reserved for journal abstracts; no stage reads it
+  scilit: null # for ScilitBERT: journal abstracts as tables, Crossref, OpenAlex or Web of Science
   benchmarks: null # a folder of labelled data sets: see docs/evaluation.md
 
 corpus:
@@ -140,11 +140,92 @@ mining: # `snakemake mine`: see docs/mining.md
   shuffled_control: false # train the later years again on papers with shuffled years
   shifts: # words whose meaning moved
     words: 30 # how many to list
-    min_count: 50 # uses that a word needs, both early and late
+    min_count: 50 # abstracts that must have a word, both early and late
     contexts: 500 # uses of a word that are read in each period
     papers: 50000 # abstracts that are read in each period
     early: null # the first period, such as [2009, 2012]; null takes it from the series
     late: null # the second period; give both or neither
+
+scilit: # `snakemake scilit`, with `inputs.scilit`: see docs/scilit.md
+  window: # of publication, each a year, a month or null
+    first: 2017-01 # included
+    last: 2021-03 # included
+  table: # for CSV, JSON or parquet; Crossref, OpenAlex and Web of Science need nothing
+    columns: # null looks for the usual names
+      id: null # only read where it is a DOI
+      date: null # a date or a year
+      title: null # optional
+      abstract: null # the text
+      categories: null # topics; the first is the article's label
+      journal: null # its name
+    date_format: null # such as "%d/%m/%Y"
+    label_separator: null # between several topics in one cell
+    tex: null # whether the text holds TeX; null means only for arXiv ids
+  min_sentences: 4 # shorter abstracts are dropped
+  heldout: 0.01 # share kept out of pretraining, beside the tasks' test articles
+  tokenizers: # both cased
+    bpe: 52000 # tokens of the model's vocabulary
+    wordpiece: 32000 # tokens of the one that is only compared
+    articles: 1000000 # the sample that they are learned from
+  model: # RoBERTa at half its depth
+    layers: 6 # transformer layers
+    heads: 12 # attention heads
+    hidden: 768 # width
+    max_length: 512 # tokens in a row
+    dropout: 0.1 # on hidden states and attention
+  training: # the paper's Table I, on one GPU
+    epochs: 2 # passes over the abstracts
+    learning_rate: 5.0e-5 # the peak
+    batch_size: 20 # abstracts in a step
+    packed: true # as full blocks with as many tokens; false pads one abstract a row
+    warmup: 0.048 # share of the steps, as RoBERTa's 24,000 of 500,000
+    weight_decay: 0.01 # of AdamW, on matrices only
+    beta2: 0.999 # of AdamW
+    epsilon: 1.0e-8 # of AdamW
+    mask_rate: 0.15 # share of the tokens to predict
+    frequency_bias: true # start the output bias at the tokens' log frequencies
+    init: roberta # or local, for small models
+  baselines: # as `evaluation.baselines`
+    - {name: RoBERTa, model: FacebookAI/roberta-base} # general English
+    - {name: SciBERT, model: allenai/scibert_scivocab_cased} # cased, as in the paper
+  seeds: 1 # fine-tuning runs of each model on each task
+  journals: # Journal Finder; its test articles stay out of pretraining, so a change retrains
+    min_articles: 200 # that a journal needs
+    max_articles: null # take at most this many of a journal
+    only: [] # journals to choose from; empty is all
+    dev: 0.083 # share of each journal
+    test: 0.09 # share of each journal
+  topics: # topic classification, likewise
+    min_articles: 200 # that a topic needs
+    max_articles: 2000 # take at most this many of a topic
+    only: [] # topics to choose from; empty is all
+    dev: 0.024 # share of each topic
+    test: 0.024 # share of each topic
+  max_task_articles: 1000000 # refuse a larger task; the paper's have under 500,000
+  fine_tuning: # the paper's Table III
+    journals: # for every model
+      epochs: 3 # passes over the training set
+      batch_size: 16 # articles in a step
+      learning_rate: 3.0e-5 # the peak
+      warmup: 0.0 # share of the steps before the rate decays linearly to zero
+      weight_decay: 0.01 # of AdamW, on matrices only
+      max_length: 512 # tokens, or the model's own limit
+      check_steps: null # between scores on dev; null is once an epoch
+    topics: # for every model
+      epochs: 3 # passes over the training set
+      batch_size: 10 # articles in a step
+      learning_rate: 3.0e-5 # the peak
+      warmup: 0.0 # share of the steps before the rate decays linearly to zero
+      weight_decay: 0.01 # of AdamW, on matrices only
+      max_length: 512 # tokens, or the model's own limit
+      check_steps: null # between scores on dev; null is once an epoch
+  map: # UMAP of the finder's vectors
+    dimensions: 32 # in which distances are measured
+    articles: 500 # at most, of each journal's dev and test
+  categories: # the corpus sorted by the topic classifier
+    file: null # a CSV with the columns `topic` and `category`; null keeps each topic apart
+    margin: 0.5 # an article whose best two logits differ by less is UNCERTAIN
+    articles: 200000 # a sample of this size; null sorts them all
 
 runtime: # how jobs run; changing these retrains nothing
   micro_batch: 32 # blocks in one forward pass on one device; lower it if memory runs out

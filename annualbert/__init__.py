@@ -1,18 +1,19 @@
 """One language model per year of science."""
 
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from annualbert.scilit.finder import JournalFinder
     from annualbert.series.series import Series
 
-__all__ = ["Series"]
+__all__ = ["JournalFinder", "Series"]
 __version__ = "0.1.0"
+_MODULES = {"JournalFinder": "scilit.finder", "Series": "series.series"}
 
 
 def __getattr__(name: str) -> Any:
-    """`Series` brings in torch, which the workflow and `--help` must not wait for."""
-    if name != "Series":
+    """They bring in torch, which the workflow and `--help` must not wait for."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from annualbert.series.series import Series
-
-    return Series
+    return resolve_name(f"{__name__}.{_MODULES[name]}:{name}")

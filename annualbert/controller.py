@@ -19,10 +19,12 @@ from annualbert.chain.publishing import is_model, whole_model
 from annualbert.cluster import slurm
 from annualbert.config.inputs import input_files, matches, missing_input
 from annualbert.config.schema import Config, Inputs
+from annualbert.config.scilit import CORPUS_NAME
 from annualbert.corpus.sources.inventory import find_sources, kept_state, pending_batches
 from annualbert.errors import UserError
 from annualbert.files import digest, file_digest, remove
 from annualbert.run import Run, read_manifest
+from annualbert.scilit.analyses import CLEANING
 from annualbert.series_record import SeriesRecord
 from annualbert.software import software_digests
 from annualbert.store import Store, short
@@ -49,11 +51,17 @@ class Controller:
             self.run.metadata = input_files("metadata", patterns)
         except UserError as error:
             # A fresh checkout can show its DAG; `start` stops a real run before its first job.
-            if patterns != Inputs().metadata:
+            if patterns != Inputs().metadata and not self._reads_scilit_shards:
                 raise
-            if dry_run:
+            if dry_run and not self.run.config.inputs.scilit:
                 _note(f"A real run would stop here. {error}")
         self.run.metadata_bytes = sum(file.stat().st_size for file in self.run.metadata)
+
+    @property
+    def _reads_scilit_shards(self) -> bool:
+        inputs, shards = self.run.config.inputs, layout.corpus(CORPUS_NAME).absolute()
+        own = (Path(each).absolute().is_relative_to(shards) for each in inputs.metadata)
+        return bool(inputs.scilit) and any(own)
 
     def _find_sources(self, store: Store) -> None:
         run, settings = self.run, self.run.config.fulltext
@@ -94,7 +102,8 @@ class Controller:
     @cached_property
     def stale_stages(self) -> tuple[str, ...]:
         """The first stage that is out of date, and all after it."""
-        if self.run.batches or not self._follows_the_freeze():
+        behind = self._reads_scilit_shards and records.is_stale(CLEANING, self.run)
+        if self.run.batches or behind or not self._follows_the_freeze():
             return STAGES
         upstream = self._kept_text
         for index, stage in enumerate(STAGES):
@@ -155,6 +164,11 @@ class Controller:
 
     def start(self, wanted: Iterable[str], reads_metadata: bool = True) -> None:
         """Become this folder's one controller, and fix what its jobs will read."""
+        if reads_metadata and self._reads_scilit_shards and not self.has_reached(CLEANING.name):
+            raise UserError(
+                "`inputs.metadata` names shards that are made from `inputs.scilit`, and they are "
+                f"not up to date. Run `snakemake {CLEANING.tables[CLEANING.name]}` first."
+            )
         if reads_metadata and not self.run.metadata:
             raise missing_input("metadata", *self.run.config.inputs.metadata or ["null"])
         layout.WORK.mkdir(exist_ok=True)

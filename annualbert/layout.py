@@ -7,6 +7,9 @@ VOCABULARY = RESULTS / "vocab"
 WORD_TABLE = VOCABULARY / "words.parquet"
 REPORT = RESULTS / "report.html"
 SERIES = RESULTS / "series.json"
+SCILITBERT = RESULTS / "scilitbert"
+JOURNAL_FINDER = RESULTS / "scilit" / "journal_finder"
+TOPIC_CLASSIFIER = RESULTS / "scilit" / "topic_classifier"
 
 # Everything under work/ can be deleted between runs.
 WORK = Path("work")

@@ -34,6 +34,11 @@ class Run(BaseModel):
     def store(self) -> Store:
         return Store(Path(self.config.store).expanduser())
 
+    @property
+    def has_series(self) -> bool:
+        """A project of journal abstracts alone need not say that it has no arXiv dump."""
+        return self.config.has_series and bool(self.metadata or not self.config.inputs.scilit)
+
     @classmethod
     def load(cls) -> Self:
         return cls.model_validate_json(layout.RUN.read_bytes())

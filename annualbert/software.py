@@ -15,7 +15,7 @@ _STAGES = {
     "corpus": (["corpus"], ["nltk"]),
     "vocabulary": (["vocabulary"], ["spacy", "tokenizers"]),
     "plan": (["chain", "training"], []),
-    "analyses": (["analysis", "encoders", "evaluation", "mining"], []),
+    "analyses": (["analysis", "encoders", "evaluation", "mining", "scilit", "corpus"], []),
 }
 
 

@@ -1,4 +1,4 @@
-# Evaluation and mining.
+# Evaluation, mining and ScilitBERT.
 channels:
   - conda-forge
 dependencies:
@@ -22,3 +22,4 @@ dependencies:
       - torch==2.13.0
       - tqdm>=4.66
       - transformers==5.27.1
+      - umap-learn>=0.5.9

@@ -6,8 +6,9 @@ from annualbert.evaluation import analyses as evaluation
 from annualbert.evaluation.links import analyses as links
 from annualbert.mining import analyses as mining
 from annualbert.mining.words import analyses as words
+from annualbert.scilit import analyses as scilit
 
-ANALYSES = [*evaluation.ANALYSES, *links.ANALYSES, *words.ANALYSES, *mining.ANALYSES]
+ANALYSES = [each for part in (evaluation, links, words, mining, scilit) for each in part.ANALYSES]
 TRACKS = list(dict.fromkeys(analysis.track for analysis in ANALYSES))
 
 

@@ -17,6 +17,7 @@ from annualbert.training.job import Job
 
 FORMAT = 1
 RESULT = "result.json"
+RESUMED_MINUTES = 120  # the most to claim for a cell that saves and queues again at a wall limit
 
 
 class Machine(StrEnum):

@@ -2,21 +2,45 @@
 
 from collections.abc import Sequence
 
-from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
+from annualbert.analysis.cells import RESUMED_MINUTES, Cell, Kind, Machine, Source, Work
+from annualbert.analysis.study import Result, Study
+from annualbert.chain.estimates import rate_of
+from annualbert.errors import UserError
 from annualbert.files import file_digest
-from annualbert.layout import WEIGHTS
-from annualbert.store import Store, Training, mirror
+from annualbert.layout import PROVENANCE, WEIGHTS
+from annualbert.store import CELLS, Store, Training, mirror
 from annualbert.training.job import Job
 
 PRETRAINING = Kind("pretraining", f"{__name__}:pretrain", Machine.TRAINING)
+ON_ONE_GPU = PRETRAINING._replace(machine=Machine.GPU)
 
 
-def pretraining(label: str, jobs: Sequence[Job], start: Source | None = None) -> Cell:
+def ask_to_pretrain(
+    study: Study,
+    label: str,
+    jobs: Sequence[Job],
+    start: Source | None = None,
+    kind: Kind = PRETRAINING,
+) -> Result:
     """Each job continues from the one before, and the first from `start`.
 
     The jobs' paths must be absolute. Each model is kept in a folder of its job's name.
     """
-    return Cell(PRETRAINING, label, {"jobs": list(jobs), "start": start}, minutes=10_000)
+    store = study.run.store
+    cell = Cell(kind, label, {"jobs": list(jobs), "start": start}, RESUMED_MINUTES, 8000)
+    result, code = study.ask(cell), f"train-{cell.entry[-8:]}"
+    begun = store.holds(cell.entry) or store.cell_resume(cell.entry).exists()
+    earlier = sorted((store / CELLS).glob(f"{kind.name}-*/{jobs[-1].name}/{PROVENANCE}"))
+    if earlier and not begun and study.config.approve != code:
+        rate, limit = rate_of(earlier, jobs[-1]), study.config.rerun.max_gpu_hours
+        if (hours := sum(map(rate.hours, jobs))) > limit:
+            raise UserError(
+                f"Its text or settings changed, so this would train {label} again, for about "
+                f"{hours:.3g} {rate.unit}, more than `rerun.max_gpu_hours` ({limit:g}).\n"
+                f"  To go ahead, add to your command:  --config approve={code}\n"
+                "  To get the earlier model back from the store, undo the change."
+            )
+    return result
 
 
 def pretrain(work: Work, jobs: list[Job], start: Source | None) -> None:

@@ -105,7 +105,10 @@ def publish(
             "cells": sorted(cells),
         },
     )
-    remove(analysis.spared)
+    if findings.complete:
+        remove(analysis.spared)
+    else:  # it did not get far enough to ask for all that it had
+        spare(analysis, before.get("cells", []))
 
 
 def withdraw_stale(run: Run, analyses: Iterable[Analysis] = ANALYSES) -> None:

@@ -1,5 +1,7 @@
 """What a job will cost, from the rate of the latest similar model in the store."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from annualbert.errors import UserError
@@ -50,9 +52,13 @@ def training_flops(job: Job) -> float:
 
 
 def measured_rate(store: Store, like: Job) -> Rate:
+    return rate_of(store.models.glob("*/*/model/provenance.json"), like)
+
+
+def rate_of(provenances: Iterable[Path], like: Job) -> Rate:
     shape = like.recipe.model_dump(include=_SHAPE)
     measured: list[dict[str, Any]] = []
-    for file in store.models.glob("*/*/model/provenance.json"):
+    for file in provenances:
         try:
             provenance = read_provenance(file.parent)
         except UserError:  # a damaged model that is needed is reported where it is needed

@@ -5,10 +5,10 @@ import os
 import sys
 
 from annualbert import __version__
-from annualbert.cli import papers, questions, upkeep
+from annualbert.cli import journals, papers, questions, upkeep
 from annualbert.logs import reporting_to
 
-GROUPS = (questions, papers, upkeep)
+GROUPS = (questions, journals, papers, upkeep)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from annualbert.tables import as_csv
@@ -19,6 +20,10 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         "json": "print a JSON list with an object a row",
     }.items():
         forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=meaning)
+
+
+def warn_plainly() -> None:
+    warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
 
 
 def print_table(

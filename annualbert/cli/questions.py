@@ -2,13 +2,12 @@
 
 import argparse
 import re
-import sys
-import warnings
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from annualbert import layout
-from annualbert.cli.output import add_output_options, print_table
+from annualbert.cli.output import add_output_options, print_table, warn_plainly
 from annualbert.errors import UserError
 
 if TYPE_CHECKING:
@@ -108,6 +107,8 @@ def _embed(arguments: argparse.Namespace) -> None:
     lines, years = read_texts(arguments, dated=arguments.year is None)
     if arguments.out and (arguments.out.suffix != ".npy" or arguments.out.is_dir()):
         raise UserError(f"--out takes the name of a .npy file, not {arguments.out}.")
+    if arguments.out:
+        _require_writable(arguments.out)
     series, years = _open(arguments), years or [year_of(arguments.year)] * len(lines)
     vectors = series.embed(lines, years, arguments.pooling)
     table = DataFrame({"text": lines, "year": years, "model": series.model_years(years)})
@@ -116,6 +117,15 @@ def _embed(arguments: argparse.Namespace) -> None:
         with atomically(arguments.out) as draft, draft.open("wb") as stream:
             np.save(stream, vectors)
     _answer("embed", whole, arguments, printed=table if arguments.out else None)
+
+
+def _require_writable(file: Path) -> None:
+    """Before the work, and not after it."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=file.parent).close()
+    except OSError as error:
+        raise UserError(f"{file} cannot be written ({error.strerror}). Give another.") from error
 
 
 def _interpolate(arguments: argparse.Namespace) -> None:
@@ -130,7 +140,7 @@ def _open(arguments: argparse.Namespace) -> "Series":
 
     from annualbert import Series
 
-    warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+    warn_plainly()
     return Series(arguments.results)
 
 
@@ -142,8 +152,10 @@ def _years(arguments: argparse.Namespace, series: "Series") -> list[Any] | None:
         if ends := re.fullmatch(r"\s*(\d{4})\s*[-–:]\s*(\d{4})\s*", part):
             first, last = sorted(map(int, ends.groups()))
             years += [first, last, *(year for year in series.years if first < year < last)]
-        else:
+        elif re.fullmatch(r"\s*\d{4}\s*", part):
             years.append(part)
+        else:
+            raise UserError(f"--years holds {part!r}. Write 2015, 2010-2015 or 2010,2020.")
     return years
 
 

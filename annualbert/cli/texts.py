@@ -2,14 +2,15 @@
 
 import argparse
 import csv
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from annualbert.config.schema import Columns, Table
+from annualbert.config.table import Columns, Table
 from annualbert.corpus.metadata import delimited, json_rows, parquet
-from annualbert.corpus.metadata.columns import find_layout, listed
+from annualbert.corpus.metadata.columns import Layout, find_layout, listed, plain
 from annualbert.corpus.metadata.containers import open_sources
 from annualbert.corpus.metadata.rows import Row
 from annualbert.corpus.metadata.source import Source, encodable
@@ -19,7 +20,7 @@ from annualbert.series.years import year_of
 
 
 def read_texts(arguments: argparse.Namespace, dated: bool) -> tuple[list[str], list[int]]:
-    """With `dated`, also each one's year. No row is skipped, so answers line up with the file."""
+    """With `dated`, also each one's year. Only a wholly blank row is passed over."""
     if bool(arguments.texts) == bool(arguments.file):
         raise UserError("Give either texts or --file.")
     if dated and arguments.texts:
@@ -48,19 +49,36 @@ def _sources(file: Path) -> Iterator[Source]:
 
 
 def _rows(source: Source) -> Iterator[Row | Unreadable]:
-    endings, table = {ending.lower() for ending in Path(source.name).suffixes}, Table()
+    table, first = Table(), source.head.lstrip().partition("\n")[0]
     for reader in (parquet, json_rows):
         if reader.recognises(source, table):
             return reader.rows(source, table)
-    if not endings & {".csv", ".tsv"}:
-        if "\0" in source.head or source.head.startswith("%PDF"):
-            raise UserError(f"{source.name} is not text, CSV, JSON or parquet. Save it as one.")
+    if "\0" in source.head or source.head.startswith("%PDF"):
+        raise UserError(f"{source.name} is not text, CSV, JSON or parquet. Save it as one.")
+    if re.match(r'\s*\[\s*"', source.head):
+        raise UserError(f'{source.name} is a JSON list of texts. Write each as {{"text": ...}}.')
+    names = [name.strip('" ') for name in re.split(r"[,;\t]", first.rstrip(",;\t"))]
+    headed = any(name.lower() in ("text", "abstract") for name in names)
+    if not (headed or {".csv", ".tsv"} & set(Path(source.name.lower()).suffixes)):
         return _lines(source)
-    lone = find_layout((source.head.partition("\n")[0],), Columns()).abstract
-    if not lone and delimited.recognises(source, table):
-        return delimited.rows(source, table)
-    column = csv.DictReader(source.text(), delimiter="\0")
-    return ((f"line {column.line_num}", cells) for cells in column)
+    if len(names) == 1 and find_layout(tuple(names), Columns()).abstract:
+        return _only_column(source, names[0])
+    try:
+        if delimited.recognises(source, table):
+            return delimited.rows(source, table)
+    except UserError as error:
+        if "corpus.table" not in str(error):
+            raise
+    raise UserError(f"{source.name}: name a column `text`. Its first line is {first[:80]!r}.")
+
+
+def _only_column(source: Source, name: str) -> Iterator[Row]:
+    reader = csv.reader(source.text(), delimiter="\0", strict=True)
+    try:
+        rows = [(f"line {reader.line_num}", {name: cells[0]}) for cells in reader if cells]
+    except csv.Error as error:
+        raise UserError(f"{source.name}: a quote is not closed or doubled ({error}).") from error
+    return iter(rows[1:])
 
 
 def _lines(source: Source) -> Iterator[Row | Unreadable]:
@@ -72,7 +90,7 @@ def _lines(source: Source) -> Iterator[Row | Unreadable]:
 
 
 def _text(cells: dict[str, Any]) -> str:
-    columns = find_layout(tuple(cells), Columns())
+    columns = _layout(cells)
     if columns.abstract is None:
         raise UserError(f"name a column `text`. The columns are {listed(cells)}.")
     parts = [cells[name] for name in (columns.title, columns.abstract) if name]
@@ -82,8 +100,15 @@ def _text(cells: dict[str, Any]) -> str:
 
 
 def _year(cells: dict[str, Any]) -> int:
-    columns = find_layout(tuple(cells), Columns())
-    for name in (*columns.dates, *columns.events):
+    """From one column, since another may date the download and bring in a later model."""
+    columns = _layout(cells)
+    for name in (columns.dates or columns.events)[:1]:
         if cells[name] not in (None, ""):
             return year_of(cells[name])
     raise UserError("there is no year. Give --year, or a .csv with the columns `text` and `year`.")
+
+
+def _layout(cells: dict[str, Any]) -> Layout:
+    """`text` and `year` come before the other usual names."""
+    names = {plain(name): name for name in cells}
+    return find_layout(tuple(cells), Columns(abstract=names.get("text"), date=names.get("year")))

@@ -15,6 +15,8 @@ WHERE_TO_GET = {
     "or set `inputs.sources: null` to train on titles and abstracts.",
     "citations": "These are the citation links: MAG's files, OpenAlex's works or an edge list. "
     "See docs/links.md, or set `inputs.citations: null` to leave link prediction out.",
+    "scilit": "These are journal abstracts: a table, Crossref's or OpenAlex's works, or exports of "
+    "Web of Science. See docs/scilit.md, or set `inputs.scilit: null` to leave ScilitBERT out.",
     "benchmarks": "It is a folder of labelled data sets. docs/evaluation.md says where to get "
     "each; or set `inputs.benchmarks: null` to leave them out.",
 }
@@ -32,13 +34,14 @@ def matches(pattern: str) -> list[Path]:
 
 
 def input_files(key: str, patterns: list[str]) -> list[Path]:
-    files: set[Path] = set()
+    files: dict[Path, Path] = {}
     for pattern in patterns:
         found = [file for match in matches(pattern) for file in files_in(match)]
         if not found:
             raise missing_input(key, pattern)
-        files.update(file.resolve() for file in found)
-    return sorted(files)
+        # A link keeps its own name, which may tell its format.
+        files |= {file.resolve(): file.parent.resolve() / file.name for file in sorted(found)}
+    return sorted(files.values())
 
 
 def files_in(path: Path) -> list[Path]:

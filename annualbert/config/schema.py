@@ -6,6 +6,9 @@ from pydantic import Field, model_validator
 
 from annualbert.config.evaluation import OWN_YEAR, Evaluation
 from annualbert.config.mining import Mining
+from annualbert.config.model import Model
+from annualbert.config.scilit import CORPUS_NAME, Scilit
+from annualbert.config.table import Table
 from annualbert.config.values import (
     BelowOne,
     Count,
@@ -54,25 +57,6 @@ class Inputs(Section):
     benchmarks: Paths = []
 
 
-class Columns(Section):
-    """Which column of a table holds what. None looks for the usual names."""
-
-    id: str | None = None
-    date: str | None = None
-    title: str | None = None
-    abstract: str | None = None
-    categories: str | None = None
-
-
-class Table(Section):
-    """How to read a dated corpus that is not in one of arXiv's own formats."""
-
-    columns: Columns = Columns()
-    date_format: str | None = None
-    label_separator: str | None = None
-    tex: bool | None = None
-
-
 class Corpus(Section):
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")] = "arxiv"
     generated: bool = False
@@ -95,20 +79,6 @@ class Vocab(Section):
     through: Year | None = None
     max_words: Count | None = None
     max_new_words: Count | None = None
-
-
-class Model(Section):
-    layers: Count = 12
-    heads: Count = 12
-    hidden: Count = 768
-    max_length: Annotated[int, Field(ge=8)] = 512
-    dropout: BelowOne = 0.1
-
-    @model_validator(mode="after")
-    def _heads_divide_hidden(self) -> Self:
-        if self.hidden % self.heads:
-            raise ValueError(f"hidden ({self.hidden}) must be a multiple of heads ({self.heads})")
-        return self
 
 
 class BasePhase(Section):
@@ -166,6 +136,7 @@ class Config(Section):
     training: Training = Training()
     evaluation: Evaluation = Evaluation()
     mining: Mining = Mining()
+    scilit: Scilit = Scilit()
     runtime: Runtime = Runtime()
     rerun: Rerun = Rerun()
     approve: str | None = None
@@ -182,6 +153,12 @@ class Config(Section):
         known = [OWN_YEAR, "M_all", *(f"M_{year}" for year in self.years.modelled)]
         for name in set(self.evaluation.models) - set(known):
             raise ValueError(f"`evaluation.models` holds {name}, which is not among `years`")
+        return self
+
+    @model_validator(mode="after")
+    def _corpora_have_their_own_folders(self) -> Self:
+        if self.inputs.scilit and self.corpus.name.lower() == CORPUS_NAME:
+            raise ValueError(f"`corpus.name` cannot be {CORPUS_NAME}: `inputs.scilit` goes there")
         return self
 
     @property

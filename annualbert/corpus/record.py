@@ -17,6 +17,8 @@ class Record(NamedTuple):
     revised: int | None = None  # year of the latest version; None where the dump does not say
     withdrawn: bool = False
     tex: bool = True  # False where `$` and `\` in the text are plain characters
+    journal: str = ""
+    doi: str = ""  # as the dump spells it
 
 
 class Unreadable(NamedTuple):

@@ -138,7 +138,7 @@ def read_summary(folder: Path) -> dict[str, Any]:
 
 
 def read_papers(folder: Path, columns: list[str], batch: int) -> Iterator[list[dict[str, Any]]]:
-    for shard in sorted((folder / SHARDS).glob("*.parquet")):
+    for shard in sorted((folder / SHARDS).rglob("*.parquet")):
         for rows in pq.ParquetFile(shard).iter_batches(batch, columns=columns, use_threads=False):
             yield rows.to_pylist()
 

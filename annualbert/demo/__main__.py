@@ -5,6 +5,7 @@ from pathlib import Path
 
 from annualbert.demo.citations import write_citations
 from annualbert.demo.entities import write_entities
+from annualbert.demo.journals import write_journals
 from annualbert.demo.miniature import PAPERS_PER_YEAR, write_miniature
 from annualbert.errors import UserError
 
@@ -18,6 +19,7 @@ def main() -> None:
         papers = write_miniature(arguments.folder, papers_per_year=arguments.papers_per_year)
         write_citations(arguments.folder, papers)
         write_entities(arguments.folder, papers)
+        write_journals(arguments.folder)
     except (UserError, OSError) as error:
         raise SystemExit(str(error)) from None
     print(f"{len(papers):,} generated papers, none real, are in {arguments.folder / 'data'}")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
-from annualbert.analysis.pretraining import pretraining
+from annualbert.analysis.pretraining import ask_to_pretrain
 from annualbert.analysis.study import Result, Study
 from annualbert.training.job import RECIPE_VERSION, Job, TokenFile
 
@@ -38,7 +38,7 @@ def ask_for_control(study: Study) -> Result:
             "data": {},
         }
         jobs.append(job.model_copy(update=changes))
-    return study.ask(pretraining("the control chain", jobs, study.model(base)))
+    return ask_to_pretrain(study, "the control chain", jobs, study.model(base))
 
 
 def shuffle_years(

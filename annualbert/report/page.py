@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from annualbert import __version__, layout
 from annualbert.files import atomically
 from annualbert.logs import show
-from annualbert.report import evaluation, forgetting, links, words
+from annualbert.report import evaluation, forgetting, links, scilit, words
 from annualbert.report.corpus import accounting_section, corpus_section
 from annualbert.report.not_run import not_run_section
 from annualbert.report.section import Facts
@@ -20,13 +20,14 @@ OF_THE_ANALYSES = (
     *links.SECTIONS,
     *words.SECTIONS,
     *forgetting.SECTIONS,
+    *scilit.SECTIONS,
     not_run_section,
 )
 
 
 def write_report(run: Run) -> None:
     facts = Facts(run.config)
-    makers = (*(OF_THE_SERIES if run.config.has_series else ()), *OF_THE_ANALYSES)
+    makers = (*(OF_THE_SERIES if run.has_series else ()), *OF_THE_ANALYSES)
     sections = [section for make in makers if (section := make(facts))]
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined

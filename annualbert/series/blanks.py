@@ -21,6 +21,8 @@ class Blank:
 
     @classmethod
     def of(cls, sentence: str) -> "Blank":
+        if not isinstance(sentence, str):
+            raise UserError(f"Give one sentence as text, not a {type(sentence).__name__}.")
         parts = _MASK.split(sentence)
         if len(parts) != 2:
             raise UserError(

@@ -67,6 +67,9 @@ def date(
             f"`snakemake {DATING.tables[DATING.name]}` calibrates it and measures its error."
         ]
     table["year"] = table["year"].astype("Int64").where(readable)
+    longest = min(next(iter(lexicons.values())).tokenizer.model_max_length, 512) - 2
+    if cut := (words >= longest).sum():
+        doubts.append(f"{cut:,} text(s) are dated by their first {longest} words, all that fit.")
     if not readable.all():
         doubts.append(f"{(~readable).sum():,} text(s) have too few known words to get a year.")
     return table.assign(**details), doubts

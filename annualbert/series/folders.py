@@ -7,7 +7,7 @@ from annualbert import layout
 from annualbert.errors import UserError
 from annualbert.training.provenance import read_provenance
 
-_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 
 
 def find_models(root: Path) -> dict[int, Path]:
@@ -19,7 +19,8 @@ def find_models(root: Path) -> dict[int, Path]:
         return {int(name): layout.model(name, root) for name in ours}
     models: dict[int, Path] = {}
     for folder in sorted(config.parent for config in root.glob("[!.]*/config.json")):
-        years = [*map(int, _YEAR.findall(folder.name))]
+        # A trainer's checkpoint-2000 counts steps.
+        years = [*map(int, _YEAR.findall(re.sub(r"(checkpoint|step)[-_]?\d+", "", folder.name)))]
         if len(years) > 1:
             raise UserError(f"The name of {folder} holds several years. Keep only its last year.")
         if years and models.setdefault(years[0], folder) != folder:

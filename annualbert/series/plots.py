@@ -58,7 +58,8 @@ def lines(axes: Axes, table: DataFrame, value: str) -> None:
     for word, rows in table.groupby("word", sort=False):
         known, label = rows["status"] == "known", f"“{word}”"
         if not known.all():
-            label += f", from {rows['year'][known].min()}" if known.any() else ", absent"
+            last = rows["status"].iloc[-1]
+            label += f", from {rows['year'][known].min()}" if known.any() else f", {last}"
         axes.plot(rows["year"], rows[value].astype(float), marker="o", markersize=4, label=label)
     axes.set_xlim(table["year"].min() - 0.3, table["year"].max() + 0.3)
     axes.set_ylim(bottom=0)

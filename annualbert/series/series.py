@@ -1,7 +1,8 @@
 """`Series`: the yearly models of a folder, one line away."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -23,6 +24,7 @@ from annualbert.series.lexicon import Lexicon
 from annualbert.series.neighbors import nearest
 from annualbert.series.years import chosen, is_many, latest_until, one_or_many, span, year_of
 
+MOST_UNKNOWN = 0.25
 _TYPES = dict.fromkeys(("year", "rank", "entry_year", "count", "unknown_words"), "Int64")
 _TYPES |= dict.fromkeys(("probability", "per_million", "similarity"), "float64")
 
@@ -78,6 +80,8 @@ class Series:
     def neighbors(self, word: str, years: Any = None, top: int = 10) -> DataFrame:
         """Each year's words nearest to `word`. A year that lacks it has one row that says so."""
         _require_some(top)
+        if not isinstance(word, str):
+            raise UserError("Ask for the neighbours of one word at a time, given as text.")
         word = word.strip()
         entry_year = self._entry_year(word)
         rows: list[Sequence[object]] = []
@@ -110,7 +114,9 @@ class Series:
             own = np.flatnonzero(readers == year)
             tokenizer, model = self._lexicon(year).tokenizer, self._model(year, AutoModel)
             parts.append(np.empty((len(own), model.config.hidden_size), np.float32))
-            embedding.embed(tokenizer, model, [lines[n] for n in own], parts[-1], pooling == "mean")
+            some = [lines[n] for n in own]
+            if embedding.embed(tokenizer, model, some, parts[-1], pooling == "mean") > MOST_UNKNOWN:
+                _warn(f"The model of {year} lacks over {MOST_UNKNOWN:.0%} of its texts' words.")
             longest = min(tokenizer.model_max_length, 512)
             cut += sum(len(tokenizer(lines[n])["input_ids"]) > longest for n in own)
             through = vocabulary_through(self._folders[year]) or 0
@@ -129,7 +135,10 @@ class Series:
     def date(self, texts: str | Iterable[str]) -> DataFrame:
         """The year that each text reads like, and the error measured by `snakemake mine`."""
         lexicons = {year: self._lexicon(year) for year in self.years}
-        table, doubts = dating.date(self.folder, self._folders, lexicons, _strings(texts, "text"))
+        self._loaded.clear()
+        with _or_plainly(f"A model of {self.folder} cannot be loaded"):
+            lines = _strings(texts, "text")
+            table, doubts = dating.date(self.folder, self._folders, lexicons, lines)
         for doubt in doubts:
             _warn(doubt)
         return table
@@ -144,7 +153,8 @@ class Series:
             raise UserError(f"{out} exists already. Give a new folder, or delete it.")
         if out.resolve().parent == self.folder.resolve():
             raise UserError(f"{out} could be taken for a year of the series. Save it elsewhere.")
-        weights.interpolate(ends[0], ends[1], share, out)
+        with _or_plainly(f"{ends[0]} and {ends[1]} cannot be mixed into {out}"):
+            weights.interpolate(ends[0], ends[1], share, out.resolve())
         return out
 
     @cached_property
@@ -153,31 +163,48 @@ class Series:
 
     def _lexicon(self, year: int) -> Lexicon:
         if year not in self._lexicons:
+            through = vocabulary_through(self._folders[year]) or 0
+            if through > year and not self._history.entry_years:
+                _warn(
+                    f"These models have rows for words up to {through}. Without the series' "
+                    f"{layout.WORD_TABLE}, a word that had not appeared yet shows as known."
+                )
             self._lexicons[year] = Lexicon(self._folders[year], self._history.later_than(year))
         return self._lexicons[year]
 
     def _model(self, year: int, head: Any) -> Any:
         if (year, head) not in self._loaded:
             self._loaded.clear()
-            try:
+            with _or_plainly(f"{self._folders[year]} cannot be loaded"):
                 model = loading.load_model(self._folders[year], head)
-            except (OSError, ValueError, SafetensorError) as error:
-                cause = str(error).strip().partition("\n")[0]
-                raise UserError(f"{self._folders[year]} cannot be loaded: {cause}") from error
             self._loaded[year, head] = model.to(loading.best_device())
         return self._loaded[year, head]
 
     def _guesses(self, sentence: str, years: Any) -> Iterable[tuple[int, Guess]]:
         blank = Blank.of(sentence)
+        unsure = []
         for year in chosen(years, self.years):
-            yield year, guess(self._lexicon(year), self._model(year, AutoModelForMaskedLM), blank)
+            found = guess(self._lexicon(year), self._model(year, AutoModelForMaskedLM), blank)
+            unsure += [year] * bool(found.unknown_words)
+            yield year, found
+        if unsure:
+            _warn(f"The models of {span(unsure)} lack a word of the sentence, and read [UNK].")
 
     def _entry_year(self, word: str, spaced: bool = True) -> int | None:
         for year in self.years:
             entry = self._lexicon(year).look_up(word, spaced)
-            if entry.status == "known":
-                return year
-        return self._history.entry_years.get(entry.word)  # its model may not be trained yet
+            if entry.status == "known" or entry.word in self._history.entry_years:
+                return self._history.entry_years.get(entry.word, year)
+        return None
+
+
+@contextmanager
+def _or_plainly(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(f"{failure}: {cause}") from error
 
 
 def _table(columns: str, rows: Sequence[Sequence[object]]) -> DataFrame:

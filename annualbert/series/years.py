@@ -1,7 +1,7 @@
 """Years as people give them, and the model that each one gets."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from annualbert.corpus.metadata.dates import year_and_month
@@ -21,6 +21,8 @@ def is_many(values: Any) -> bool:
 
 
 def one_or_many(values: Any) -> list[Any]:
+    if isinstance(values, Mapping) or getattr(values, "ndim", 1) > 1:
+        raise UserError('Give one column, as in papers["abstract"], and not a whole table.')
     return list(values) if is_many(values) else [values]
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from annualbert.training.job import Recipe, TokenFile
-from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, SEP
+from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, PAD, SEP
 
 HELDOUT_TOKENS = 1_000_000
 SAMPLE_MASK_RATE = 0.15
 _ORDER, _MASKS = 0, 1
+_SCANNED = 1 << 22  # tokens at once
 
 
 class Blocks:
@@ -45,9 +46,40 @@ class Blocks:
     def counts(self, vocabulary_size: int) -> np.ndarray:
         total = np.zeros(vocabulary_size, np.int64)
         for part in self._parts:
-            for start in range(0, len(part), 1 << 22):
-                total += np.bincount(part[start : start + (1 << 22)], minlength=vocabulary_size)
+            for start in range(0, len(part), _SCANNED):
+                total += np.bincount(part[start : start + _SCANNED], minlength=vocabulary_size)
         return total
+
+
+class PaperRows(Blocks):
+    """A row a paper, cut at the longest input and padded to the longest of its batch."""
+
+    def __init__(self, root: Path, files: Sequence[TokenFile], max_length: int) -> None:
+        super().__init__(root, files, max_length)
+        ends = [
+            first + start + np.flatnonzero(part[start : start + _SCANNED] == SEP)
+            for first, part in zip(self._starts, self._parts, strict=False)
+            for start in range(0, len(part), _SCANNED)
+        ]
+        self._seps = np.concatenate([[-1], *ends])
+
+    def __len__(self) -> int:
+        return len(self._seps) - 1
+
+    def rows(self, indices: np.ndarray) -> np.ndarray:
+        starts = self._seps[indices] + 1
+        lengths = np.minimum(self._seps[indices + 1] - starts, self.width)
+        rows = np.full((len(indices), lengths.max(initial=0) + 2), PAD, np.int64)
+        parts = np.searchsorted(self._starts, starts, side="right") - 1
+        for row, start, length, part in zip(rows, starts, lengths, parts, strict=True):
+            offset = start - self._starts[part]
+            row[0], row[length + 1] = CLS, SEP
+            row[1 : length + 1] = self._parts[part][offset : offset + length]
+        return rows
+
+
+def open_rows(root: Path, files: Sequence[TokenFile], recipe: Recipe) -> Blocks:
+    return (Blocks if recipe.packed else PaperRows)(root, files, recipe.max_length)
 
 
 class Batch(NamedTuple):

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from annualbert.files import digest, read_versioned, write_json
+from annualbert.layout import ONE_TIME
 
 FORMAT = 1
 # Raise this when the trainer's arithmetic changes. tests/training/test_reference.py says when.
@@ -13,7 +14,7 @@ RECIPE_VERSION = 1
 
 
 class Recipe(BaseModel):
-    """A new setting must stay out of the fingerprint at its default, or every model goes stale."""
+    """A setting at its default stays out of the fingerprint, so a new one stales no model."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -32,6 +33,18 @@ class Recipe(BaseModel):
     init: Literal["roberta", "local"]
     seed: int
     version: int = RECIPE_VERSION
+    beta2: float = 0.98
+    epsilon: float = 1e-6
+    packed: bool = True  # False gives each paper a padded row of its own
+
+    @model_serializer(mode="wrap")
+    def _without_later_defaults(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = type(self).model_fields
+        return {
+            name: value
+            for name, value in dump(self).items()
+            if name == "version" or value != fields[name].default
+        }
 
 
 class TokenFile(BaseModel):
@@ -53,6 +66,11 @@ class Job(BaseModel):
     train: list[TokenFile]
     heldout: list[TokenFile]
     data: dict[str, Any] = {}  # what the tokens were made from, for the card and the plan
+
+    @property
+    def title(self) -> str:
+        """Its folder's name in results/."""
+        return f"M_{self.name}" if self.name.isdigit() or self.name == ONE_TIME else self.name
 
     @property
     def fingerprint(self) -> str:

@@ -45,7 +45,7 @@ def train(run: Run, name: str, fingerprint: str, gpus: int, log_file: Path | Non
 
 
 def train_to_the_end(order: Order, gpus: int, log_file: Path | None) -> None:
-    name, processes = order.job.name, require_gpus(gpus, order.runtime)
+    name, processes = order.job.title, require_gpus(gpus, order.runtime)
     deadline = slurm.deadline()
     order.stop_at = deadline - order.runtime.save_margin_seconds if deadline else NEVER
 
@@ -56,8 +56,8 @@ def train_to_the_end(order: Order, gpus: int, log_file: Path | None) -> None:
     if order.training.model.exists():
         return
     if terminated() or not deadline:
-        raise UserError(f"M_{name} was stopped and has saved. Run the same command to continue.")
-    log.info(f"M_{name} has saved before the wall limit and goes back in the queue.")
+        raise UserError(f"{name} was stopped and has saved. Run the same command to continue.")
+    log.info(f"{name} has saved before the wall limit and goes back in the queue.")
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     slurm.requeue()
 
@@ -101,4 +101,4 @@ def launch(
                 continue
         group.terminate()
     if group.returncode and not terminated():
-        raise UserError(f"A process training M_{order.job.name} failed; its error is above.")
+        raise UserError(f"A process training {order.job.title} failed; its error is above.")

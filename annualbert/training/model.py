@@ -1,6 +1,6 @@
 """RoBERTa's masked language model, computing only what the loss needs.
 
-Rows are never padded, so attention needs no mask and takes the fused kernel. After the last
+Packed rows have no padding, so attention needs no mask and takes the fused kernel. After the last
 layer's attention only the masked positions go on. `stock.py` gives the weights RoBERTa's names.
 """
 
@@ -30,13 +30,13 @@ class Layer(nn.Module):
         self.output_norm = nn.LayerNorm(hidden, NORM_EPSILON)
         self.dropout = nn.Dropout(recipe.dropout)
 
-    def forward(self, states: Tensor, keep: Tensor | None = None) -> Tensor:
+    def forward(self, states: Tensor, seen: Tensor | None, keep: Tensor | None = None) -> Tensor:
         query, key, value = (
             projection(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for projection in (self.query, self.key, self.value)
         )
         dropout = self.dropout.p if self.training else 0.0
-        context = scaled_dot_product_attention(query, key, value, dropout_p=dropout)
+        context = scaled_dot_product_attention(query, key, value, seen, dropout_p=dropout)
         context = context.transpose(1, 2).flatten(2)
         if keep is not None:
             states, context = (x.flatten(0, 1).index_select(0, keep) for x in (states, context))
@@ -48,6 +48,7 @@ class MaskedLM(nn.Module):
     def __init__(self, recipe: Recipe, vocabulary_size: int) -> None:
         super().__init__()
         hidden = recipe.hidden
+        self.packed = recipe.packed
         self.words = nn.Embedding(vocabulary_size, hidden)
         self.positions = nn.Embedding(FIRST_POSITION + recipe.max_length, hidden)
         self.segment = nn.Embedding(1, hidden)
@@ -63,10 +64,11 @@ class MaskedLM(nn.Module):
         positions = self.positions.weight[FIRST_POSITION : FIRST_POSITION + inputs.shape[1]]
         states = self.words(inputs) + (positions + self.segment.weight)
         states = self.dropout(self.embedding_norm(states))
+        seen = None if self.packed else (inputs != PAD)[:, None, None, :]
         *earlier, last = self.layers
         for layer in earlier:
-            states = layer(states)
-        states = self.head_norm(gelu(self.head(last(states, chosen))))
+            states = layer(states, seen)
+        states = self.head_norm(gelu(self.head(last(states, seen, chosen))))
         return linear(states, self.words.weight, self.word_bias)
 
     def forward(self, inputs: Tensor, chosen: Tensor, targets: Tensor) -> Tensor:

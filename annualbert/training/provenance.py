@@ -87,13 +87,14 @@ def _curve(losses: list[float]) -> list[tuple[int, float]]:
 
 def _card(job: Job, result: Result) -> str:
     recipe, data = job.recipe, job.data
+    pieces = data.get("pieces", "whole, lower-case words")
     start = f"continued from M_{job.parent_name}" if job.parent else "trained from scratch"
     lines = [
         "---\nlibrary_name: transformers\npipeline_tag: fill-mask\ntags: [annualbert]\n---",
-        f"# M_{job.name}\n",
-        f"A RoBERTa masked language model over whole, lower-case words, {start}.\n",
+        f"# {job.title}\n",
+        f"A RoBERTa masked language model over {pieces}, {start}.\n",
         f'```python\nfrom transformers import pipeline\n\nfill = pipeline("fill-mask", '
-        f'"results/M_{job.name}")\nfill("We train a neural [MASK].")\n```\n',
+        f'"results/{job.title}")\nfill("We train a neural [MASK].")\n```\n',
         *(_data_section(job) if data else []),
         "## Recipe\n",
         "| setting | value |\n|---|---|",
@@ -108,15 +109,18 @@ def _card(job: Job, result: Result) -> str:
 
 def _data_section(job: Job) -> list[str]:
     data = job.data
-    first, cutoff = data["first_year"], data["cutoff"]
     lines = ["## Data\n"]
     if data["generated"]:
         lines.append("**Trained on generated text.** It says nothing about real science.\n")
+    size = f"- {job.tokens:,} training tokens, and a vocabulary of {job.vocabulary_size:,}."
+    if "described" in data:  # not a model of the series
+        return [*lines, *(f"- {line}" for line in data["described"]), size + "\n"]
+    first, cutoff = data["first_year"], data["cutoff"]
     lines += [
         f"- Corpus `{data['name']}`, {first if first == cutoff else f'{first} to {cutoff}'}: "
         f"{data['papers']:,} papers, of which {data['heldout']:,} were held out and "
         f"{data['full_text']:,} have full text. The others give a title and abstract.",
-        f"- {job.tokens:,} training tokens, and a vocabulary of {job.vocabulary_size:,}.",
+        size,
         f"- Cutoff: no paper first posted after {cutoff} was trained on.",
     ]
     if data["vocabulary_through"] > cutoff:

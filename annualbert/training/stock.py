@@ -65,7 +65,11 @@ def write_model(model: MaskedLM, recipe: Recipe, tokenizer: Path, folder: Path) 
         "eos_token_id": SEP,
     }
     (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n")
+    copy_tokenizer(tokenizer, folder, recipe.max_length)
+
+
+def copy_tokenizer(tokenizer: Path, folder: Path, max_length: int) -> None:
     shutil.copyfile(tokenizer / "tokenizer.json", folder / "tokenizer.json")
     settings = json.loads((tokenizer / "tokenizer_config.json").read_bytes())
-    settings["model_max_length"] = recipe.max_length
+    settings["model_max_length"] = max_length
     (folder / "tokenizer_config.json").write_text(json.dumps(settings, indent=1) + "\n")

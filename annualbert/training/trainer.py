@@ -18,13 +18,13 @@ from annualbert.errors import UserError
 from annualbert.files import digest
 from annualbert.store import Store, Training
 from annualbert.training import checkpoints, initial, stock
-from annualbert.training.batches import Batch, Blocks, Schedule, fixed_sample
+from annualbert.training.batches import Batch, Schedule, fixed_sample, open_rows
 from annualbert.training.checkpoints import Position
 from annualbert.training.job import Job, Recipe
 from annualbert.training.model import MaskedLM
 from annualbert.training.progress import Progress
 
-BETAS, EPSILON, CLIP_NORM = (0.9, 0.98), 1e-6, 1.0
+BETA1, CLIP_NORM = 0.9, 1.0
 GPU_STEPS_BETWEEN_SYNCS = 10
 log = getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Trainer:
     def __init__(self, job: Job, store: Store, runtime: Runtime, accelerator: Accelerator) -> None:
         self.job, self.store, self.runtime, self.accelerator = job, store, runtime, accelerator
         self.recipe = job.recipe
-        self.blocks = Blocks(store.root, job.train, job.recipe.max_length)
+        self.blocks = open_rows(store.root, job.train, job.recipe)
         # Without this, years of equal length would share their order and masks.
         self._salt = int(digest(job.name)[:8], 16)
         self.schedule = Schedule(self.blocks, job.recipe, job.vocabulary_size, self._salt)
@@ -51,8 +51,8 @@ class Trainer:
         ]
         self.optimizer = torch.optim.AdamW(
             groups,
-            betas=BETAS,
-            eps=EPSILON,
+            betas=(BETA1, job.recipe.beta2),
+            eps=job.recipe.epsilon,
             weight_decay=job.recipe.weight_decay,
             fused=True,
         )
@@ -63,7 +63,7 @@ class Trainer:
             training.checkpoints, self.model, self.optimizer
         ):
             self.position = position
-            log.info(f"M_{self.job.name} resumes at step {position.step}/{self.schedule.steps}.")
+            log.info(f"{self.job.title} resumes at step {position.step}/{self.schedule.steps}.")
         elif self.accelerator.is_main_process:  # the others receive these weights in `prepare`
             self._seed()
             if parent:
@@ -79,7 +79,7 @@ class Trainer:
         accelerator, position, steps = self.accelerator, self.position, self.schedule.steps
         sync_every = GPU_STEPS_BETWEEN_SYNCS if accelerator.device.type == "cuda" else 1
         tokens_a_step = self.job.tokens * self.recipe.epochs / steps
-        name, every = f"M_{self.job.name}", self.runtime.log_seconds
+        name, every = self.job.title, self.runtime.log_seconds
         progress = None
         if accelerator.is_main_process:
             progress = Progress(name, steps, position.step, tokens_a_step, every)
@@ -138,7 +138,7 @@ class Trainer:
 
     @torch.no_grad()
     def heldout_loss(self) -> float | None:
-        batch = fixed_sample(Blocks(self.store.root, self.job.heldout, self.recipe.max_length))
+        batch = fixed_sample(open_rows(self.store.root, self.job.heldout, self.recipe))
         if not batch.chosen.any():
             return None
         self.model.eval()
@@ -180,9 +180,9 @@ class Trainer:
     def _require_finite(self, finite: bool) -> None:
         if not finite:
             raise UserError(
-                f"The loss of M_{self.job.name} stopped being finite by step {self.position.step}, "
-                "so nothing is published. Lower its `learning_rate` under `training` "
-                f"(now {self.recipe.learning_rate:g}), or lengthen `training.warmup`."
+                f"The loss of {self.job.title} stopped being finite by step {self.position.step}, "
+                "so nothing is published. Lower its `learning_rate` "
+                f"(now {self.recipe.learning_rate:g}), or lengthen its `warmup`."
             )
 
 

@@ -51,7 +51,7 @@ def work(order: Order, terminated: Callable[[], bool]) -> None:
             finished = trainer.run(training, lambda: terminated() or time.time() >= order.stop_at)
         except torch.OutOfMemoryError:
             raise UserError(
-                f"M_{job.name} does not fit in the GPU's memory. Lower `runtime.micro_batch` "
+                f"{job.title} does not fit in the GPU's memory. Lower `runtime.micro_batch` "
                 f"(now {order.runtime.micro_batch}); that changes no model and retrains nothing."
             ) from None
         accelerator.end_training()
@@ -86,7 +86,7 @@ def _store_model(trainer: Trainer, job: Job, training: Training, parent: str | N
         write_provenance(draft, job, result)
     remove(training.checkpoints)
     loss = "" if result.heldout_loss is None else f", held-out loss {result.heldout_loss:.3f}"
-    log.info(f"M_{job.name} is trained{loss}.")
+    log.info(f"{job.title} is trained{loss}.")
 
 
 if __name__ == "__main__":

@@ -59,25 +59,36 @@ def build_tokens(run: Run, cores: int) -> None:
 def write_tokens(
     corpus: dict[int, Path], tokenizer: Tokenizer, budget: int | None, folder: Path
 ) -> None:
-    """Write train.bin and heldout.bin. A budget keeps a random sample of papers, by their ids."""
-    folder.mkdir(exist_ok=True)
-    dtype = "<u2" if tokenizer.get_vocab_size() <= 2**16 else "<u4"
+    """A budget keeps a random sample of papers, by their ids."""
     allowance = _within_budget(corpus, tokenizer, budget) if budget else None
     totals = {year: {"tokens": 0, "unknown": 0} for year in corpus}
-    files = {part: folder / f"{part}.bin" for part in ("train", "heldout")}
-    with files["train"].open("wb") as train, files["heldout"].open("wb") as heldout:
+
+    def counted() -> Iterator[tuple[bool, list[int]]]:
         for paper, ids in encoded_papers(corpus.values(), tokenizer):
             totals[paper["year"]]["tokens"] += len(ids) - 1
             totals[paper["year"]]["unknown"] += ids.count(UNK)
             if allowance is not None and not paper["heldout"]:
                 ids = ids[: allowance.get(paper["id"], 0)]
-            (heldout if paper["heldout"] else train).write(np.array(ids, dtype).tobytes())
+            yield paper["heldout"], ids
+
+    files = write_ids(counted(), tokenizer.get_vocab_size(), folder)
+    write_json(folder / SUMMARY, {"format": FORMAT, **files, "years": totals})
+
+
+def write_ids(papers: Iterable[tuple[bool, list[int]]], words: int, folder: Path) -> dict[str, Any]:
+    """Each paper goes to heldout.bin or else to train.bin. Returns what a job needs of both."""
+    folder.mkdir(exist_ok=True)
+    dtype = "<u2" if words <= 2**16 else "<u4"
+    files = {part: folder / f"{part}.bin" for part in ("train", "heldout")}
+    with files["train"].open("wb") as train, files["heldout"].open("wb") as heldout:
+        for is_heldout, ids in papers:
+            (heldout if is_heldout else train).write(np.array(ids, dtype).tobytes())
     width = np.dtype(dtype).itemsize
     parts = {
         part: {"tokens": file.stat().st_size // width, "digest": file_digest(file)}
         for part, file in files.items()
     }
-    write_json(folder / SUMMARY, {"format": FORMAT, "dtype": dtype, **parts, "years": totals})
+    return {"dtype": dtype, **parts}
 
 
 def encoded_papers(

@@ -48,16 +48,20 @@ def build_tokenizer(words: Sequence[str]) -> Tokenizer:
     tokenizer = Tokenizer(WordLevel(ids, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), normalizers.Lowercase()])
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(WORD_PATTERN), "removed", invert=True)
-    tokenizer.post_processor = TemplateProcessing(
-        single="[CLS] $A [SEP]",
-        pair="[CLS] $A [SEP] $B [SEP]",
-        special_tokens=[("[CLS]", CLS), ("[SEP]", SEP)],
-    )
+    tokenizer.post_processor = framing()
     tokenizer.decoder = decoders.WordPiece(cleanup=False)
     tokenizer.add_special_tokens([AddedToken(name, normalized=False) for name in CONTROL])
     # Not "special", so that they survive decoding and are found where control tokens are not.
     tokenizer.add_tokens([AddedToken(name, normalized=False) for name in MARKERS])
     return tokenizer
+
+
+def framing() -> TemplateProcessing:
+    return TemplateProcessing(
+        single="[CLS] $A [SEP]",
+        pair="[CLS] $A [SEP] $B [SEP]",
+        special_tokens=[("[CLS]", CLS), ("[SEP]", SEP)],
+    )
 
 
 @cache
@@ -73,8 +77,12 @@ def split_words(text: str) -> list[str]:
 
 
 def save_tokenizer(words: Sequence[str], folder: Path) -> None:
+    write_tokenizer(build_tokenizer(words), folder)
+
+
+def write_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "tokenizer.json").write_text(build_tokenizer(words).to_str(), encoding="utf-8")
+    (folder / "tokenizer.json").write_text(tokenizer.to_str(), encoding="utf-8")
     settings = {
         # Every other class name swaps the pre-tokenizer or fails in some transformers version.
         "tokenizer_class": "PreTrainedTokenizerFast",

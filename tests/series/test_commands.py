@@ -74,6 +74,8 @@ def test_every_answer_can_be_read_and_drawn(annualbert, tmp_path, question):
     [
         ("a.csv", 'text,year\n"a graph,\nwe",2010\nnull,2008\n'),
         ("a.csv", "\ufeffDate;Abstract\r\n01.02.2010;a graph, we\r\n\r\n2008-01-01;null\r\n"),
+        ("a.txt", "text\tyear\na graph, we\t2010\nnull\t2008\n"),
+        ("a.csv", 'summary,date,text,year\nno,2024-01-05,"a graph, we",2010\nno,2024,null,2008\n'),
         ("a.jsonl", '{"title":"a","text":"graph, we","year":2010}\n{"text":"null","year":2008}\n'),
     ],
 )
@@ -102,6 +104,8 @@ def test_a_mistake_gets_one_plain_line(annualbert, tmp_path):
     for question, cause in [
         (("fill", "We study graphs."), "Write [MASK] once"),
         (("fill", SENTENCE, "--years", "2008-2030"), "no model of 2030"),
+        (("fill", SENTENCE, "--years", "2008-11"), "Write 2015, 2010-2015"),
+        (("embed", "a graph", "--year", "2010", "--out", "a.csv/v.npy"), "cannot be written"),
         (("neighbors", "graph network"), "not one word"),
         (("embed", "a graph"), "--year"),
         (("embed", "--file", "a.csv"), "a.csv, line 3: there is no year"),

@@ -40,6 +40,7 @@ def stock_states(folder, text):
     return AutoModel.from_pretrained(folder)(**inputs).last_hidden_state[0].numpy()
 
 
+@pytest.mark.filterwarnings("ignore:The models of")
 def test_fill_gives_the_stock_models_likeliest_words_with_their_counts(series, results):
     table = series.fill(SENTENCE, top=4)
     assert table["year"].unique().tolist() == YEARS
@@ -194,3 +195,20 @@ def test_a_folder_that_is_not_one_whole_model_a_year_gets_a_plain_message(result
     shutil.copytree(first, tmp_path / "2019-again")
     with pytest.raises(UserError, match="both models of 2019"):
         Series(tmp_path)
+
+
+def test_a_whole_table_is_not_taken_for_its_column_names(series):
+    with pytest.raises(UserError, match="one column"):
+        series.embed(pd.DataFrame({"abstract": ["a graph", "we"]}), 2011)
+
+
+def test_a_sentence_with_a_word_that_some_years_lack_says_which(series):
+    with pytest.warns(UserWarning, match="models of 2008, 2009 lack a word"):
+        series.trend("resnet [MASK]", "graph")
+
+
+def test_a_checkpoints_steps_are_no_year_and_a_whole_date_is_one(tmp_path):
+    for name in ("checkpoint-2000", "bert-2019", "chrono-19991231"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.json").touch()
+    assert Series(tmp_path).years == [1999, 2019]

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annualbert.store import Store
-from annualbert.training.batches import Blocks, Schedule, fixed_sample, mask
+from annualbert.training.batches import Blocks, PaperRows, Schedule, fixed_sample, mask
 from annualbert.training.job import Recipe
-from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, SEP
+from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, PAD, SEP
 from tests.training.toy import RECIPE, token_file
 
 
@@ -69,3 +69,16 @@ def test_resuming_changes_no_batch(tmp_path, step):
 def test_heldout_positions_all_show_the_mask(tmp_path):
     batch = fixed_sample(blocks_of(tmp_path, [5000], 18))
     assert batch.chosen.any() and np.array_equal(batch.inputs == MASK, batch.chosen)
+
+
+def test_unpacked_rows_hold_one_paper_each_cut_or_padded(tmp_path):
+    files = [
+        token_file(Store(tmp_path), name, ids)
+        for name, ids in [("a", [11, SEP, 12, 13, 14, 15, SEP]), ("b", [16, 17, SEP])]
+    ]
+    papers = PaperRows(tmp_path, files, max_length=5)
+    assert papers.rows(np.arange(len(papers))).tolist() == [
+        [CLS, 11, SEP, PAD, PAD],
+        [CLS, 12, 13, 14, SEP],
+        [CLS, 16, 17, SEP, PAD],
+    ]

@@ -11,15 +11,17 @@ from annualbert.training.launch import process_count
 from annualbert.training.provenance import read_provenance
 from annualbert.training.trainer import learning_rate
 from annualbert.training.worker import work
-from annualbert.vocabulary.reserved import FIRST_WORD, MASK, SEP
+from annualbert.vocabulary.reserved import FIRST_WORD, MASK, PAD, SEP
 from tests.training.toy import never, some_text, started, toy_order, weights
 
 
-@pytest.mark.parametrize("init", ["roberta", "local"])
-def test_loss_and_gradients_equal_stock_robertas(tmp_path, init):
+@pytest.mark.parametrize("recipe", [{}, {"init": "local"}, {"packed": False}])
+def test_loss_and_gradients_equal_stock_robertas(tmp_path, recipe):
     from transformers import RobertaForMaskedLM
 
-    order = toy_order(tmp_path, init=init, runtime={"micro_batch": 4})
+    ids = some_text(16 * 49, 50)
+    ids[::13] = SEP  # papers of several lengths
+    order = toy_order(tmp_path, ids, runtime={"micro_batch": 4}, **recipe)
     trainer = started(order)
     with torch.no_grad():  # away from the zeros and ones that would hide a swapped name
         for parameter in trainer.model.parameters():
@@ -30,7 +32,9 @@ def test_loss_and_gradients_equal_stock_robertas(tmp_path, init):
 
     batch = next(trainer.schedule.from_step(0))
     labels = torch.tensor(np.where(batch.chosen, batch.original, -100))
-    expected = reference(torch.tensor(batch.inputs), labels=labels).loss
+    inputs = torch.tensor(batch.inputs)
+    assert (inputs == PAD).any() == ("packed" in recipe)
+    expected = reference(inputs, attention_mask=inputs != PAD, labels=labels).loss
     expected.backward()
     torch.testing.assert_close(trainer.backward(0, batch), expected.detach())
     theirs = dict(reference.named_parameters())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.markers import MARKERS
 from annualbert.corpus.metadata import read_metadata
 from annualbert.corpus.tex.abstract import abstract_text

@@ -2,6 +2,7 @@
 inputs:
   sources: data/sources
   citations: data/citations
+  scilit: data/journals
 corpus:
   generated: true
   heldout: 0.05
@@ -36,3 +37,13 @@ mining:
     - {text: "Code comes as portable [MASK] routines.", words: [python, fortran]}
     - {text: "Records stay in our shared [MASK] archive.", words: [blockchain]}
   probes: {train: 48, test: 16, runs: 2, trees: 3, pool: 64, largest_subcategories: 4}
+scilit:
+  tokenizers: {bpe: 1000, wordpiece: 800}
+  model: {layers: 2, heads: 4, hidden: 64, max_length: 64, dropout: 0.0}
+  training: {epochs: 6, learning_rate: 3.0e-3, batch_size: 10, init: local}
+  baselines: []
+  journals: {min_articles: 20, dev: 0.15, test: 0.15}
+  topics: {min_articles: 20, max_articles: 80, dev: 0.15, test: 0.15}
+  fine_tuning:
+    journals: {learning_rate: 3.0e-3}
+    topics: {learning_rate: 2.0e-3}

@@ -16,8 +16,22 @@ evaluation:
   classification: {learning_rate: 5.0e-4}
   ner: {learning_rate: 1.0e-3}
   arxiv: {train: 3000, dev: 500, test: 1500}
+  links:
+    test_links: 10000
+    pagerank: {tolerance: 1.0e-4, links: 2000}
+    graphsage: {width: 64, train_links: 100000, learning_rate: 5.0e-3}
 mining:
   probes: {train: 400, test: 100, runs: 4, trees: 25, pool: 600}
   heldout_papers: 200
+  shifts: {papers: 10000}
+scilit:
+  tokenizers: {bpe: 8000, wordpiece: 8000}
+  model: {layers: 2, heads: 4, hidden: 128, max_length: 128, dropout: 0.0}
+  training: {learning_rate: 3.0e-3, batch_size: 8, init: local}
+  baselines: []
+  topics: {dev: 0.083, test: 0.09}
+  fine_tuning:
+    journals: {learning_rate: 5.0e-4}
+    topics: {learning_rate: 5.0e-4}
 runtime:
   checkpoint_minutes: 2

@@ -12,3 +12,7 @@ training:
   frequency_bias: false
 mining:
   probes: {pool: null} # every run draws from the whole year
+scilit:
+  training: {packed: false, frequency_bias: false}
+  tokenizers: {articles: 10000000}
+  categories: {articles: null}

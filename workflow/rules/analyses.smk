@@ -12,6 +12,7 @@ BATCH = ROUND.removesuffix(".json") + "/{batch}"
 BATCH_LOG = "logs/{goal}/{run}-{round}-{batch}.log"
 CELLS = "cells --goal {wildcards.goal} --round {wildcards.round} --batch {wildcards.batch}"
 TABLES = {table: analysis for analysis in ANALYSES for table in analysis.tables}
+ALL_TRACKS = TRACKS if RUN.has_series == RUN.config.has_series else ["scilit"]
 
 
 wildcard_constraints:
@@ -62,11 +63,16 @@ def request(wildcards):
     return batch_request(batch["minutes"], batch["memory_mb"])
 
 
+def made_current(analysis, output):
+    with plain_errors():
+        if controller and not controller.has_reached(analysis.name):
+            force(output)
+    return reached(analysis.name)
+
+
 def table_made_current(wildcards):
     analysis = TABLES[wildcards.table]
-    if controller and not controller.has_reached(analysis.name):
-        force(analysis.tables[wildcards.table])
-    return reached(analysis.name)
+    return made_current(analysis, analysis.tables[wildcards.table])
 
 
 checkpoint find_cells:

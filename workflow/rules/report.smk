@@ -1,6 +1,6 @@
 """results/report.html. Whatever would put it out of date deletes it."""
 
-TRACK_OF_TARGET = {"evaluate": "evaluation", "mine": "mining"}
+TRACK_OF_TARGET = {"evaluate": "evaluation", "mine": "mining", "scilit": "scilit"}
 
 
 def asked_for(wildcards):
@@ -9,7 +9,9 @@ def asked_for(wildcards):
         return []
     targets = {Path(target).name for target in workflow.dag_settings.targets} or {"all"}
     models = [layout.model(name) for name in SERIES if targets & {"all", f"M_{name}"}]
-    tracks = [track for target, track in TRACK_OF_TARGET.items() if targets & {"all", target}]
+    models += [layout.SCILITBERT] * (layout.SCILITBERT.name in targets)
+    named = [track for target, track in TRACK_OF_TARGET.items() if target in targets]
+    tracks = [*named, *ALL_TRACKS * ("all" in targets)]
     tables = [TABLES[name].tables[name] for name in TABLES if f"{name}.csv" in targets]
     return [*models, *tables, *(file for track in tracks for file in reached(track))]
 
@@ -17,7 +19,7 @@ def asked_for(wildcards):
 rule report:
     """The corpus, the models and the tables made so far give one page."""
     input:
-        branch(controller is not None and RUN.config.has_series, PLAN),
+        branch(controller is not None and RUN.has_series, PLAN),
         asked_for,
     output:
         layout.REPORT,

@@ -37,7 +37,7 @@ with plain_errors():
 
 YEARS = [str(year) for year in RUN.config.years.modelled]
 MODELS = YEARS + [layout.ONE_TIME] * bool(RUN.config.one_time_through)
-SERIES = MODELS * RUN.config.has_series
+SERIES = MODELS * RUN.has_series
 PLAN = str(layout.manifest("plan"))
 
 # A rule without a conda environment always runs in Snakemake's own, activated or not.

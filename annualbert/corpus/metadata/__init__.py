@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from annualbert.config.schema import Table
-from annualbert.corpus.metadata import atom, delimited, json_rows, kdd, oai, parquet
+from annualbert.config.table import Table
+from annualbert.corpus.metadata import atom, delimited, json_rows, kdd, oai, parquet, wos
 from annualbert.corpus.metadata.containers import open_sources
 from annualbert.corpus.record import Record, Unreadable
 from annualbert.errors import UserError
@@ -15,6 +15,7 @@ FORMATS = (
     oai,
     atom,
     kdd,
+    wos,
     json_rows,
     delimited,
 )
@@ -32,5 +33,5 @@ def read_metadata(path: Path, table: Table) -> Iterator[Record | Unreadable]:
             raise UserError(
                 f"{source.name} is in no format that annualbert reads; it starts with "
                 f"{source.head[:60]!r}. Give JSON, JSON lines, CSV, TSV, parquet, OAI-PMH or Atom "
-                "XML, or KDD .abs files (see docs/metadata.md)."
+                "XML, KDD .abs files or a Web of Science export (see docs/metadata.md)."
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.categories import is_arxiv_category
 from annualbert.corpus.metadata.arxiv import arxiv_record, required_id
 from annualbert.corpus.metadata.source import Source

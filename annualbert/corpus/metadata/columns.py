@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from annualbert.config.schema import Columns
+from annualbert.config.table import Columns
 
 # In order of preference, compared without case, spaces or punctuation.
 _USUAL = {
@@ -23,6 +23,8 @@ _USUAL = {
     # Other events in a document's life, used only where there is no date of publication.
     "event": "created created_at date_created submitted submission_date filing_date grant_date "
     "patent_date application_date priority_date timestamp datetime",
+    "journal": "journal journal_title journal_name source_title publication_title container_title "
+    "publication_name venue so",
     "comments": "comments comment",
     "versions": "versions",
     "updated": "update_date updated last_updated",
@@ -43,6 +45,8 @@ class Layout(NamedTuple):
     title: str | None
     abstract: str | None
     categories: str | None
+    journal: str | None
+    doi: str | None
     comments: str | None
     versions: str | None
     updated: str | None
@@ -76,6 +80,8 @@ def find_layout(names: tuple[str, ...], mapping: Columns) -> Layout:
         title=first("title"),
         abstract=first("abstract"),
         categories=first("categories"),
+        journal=first("journal"),
+        doi=spelled.get("doi") or spelled.get("di"),  # it may be the id as well
         comments=first("comments"),
         versions=first("versions"),
         updated=first("updated"),

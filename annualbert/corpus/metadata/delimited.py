@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.metadata.columns import find_layout, listed, plain
 from annualbert.corpus.metadata.rows import Row, records_of
 from annualbert.corpus.metadata.source import LONGEST_RECORD, Source

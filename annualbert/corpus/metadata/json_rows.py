@@ -1,6 +1,7 @@
 """JSON lines, as in the Kaggle snapshot, and JSON documents that hold a list of records."""
 
 import io
+import itertools
 import json
 import re
 from collections.abc import Generator, Iterator
@@ -8,7 +9,8 @@ from typing import IO, Any
 
 import orjson
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
+from annualbert.corpus.metadata import works
 from annualbert.corpus.metadata.columns import find_layout, plain
 from annualbert.corpus.metadata.rows import Cells, Row, records_of
 from annualbert.corpus.metadata.source import LONGEST_RECORD, TOO_LONG, Source
@@ -31,7 +33,14 @@ def recognises(source: Source, table: Table) -> bool:
 
 
 def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
-    return records_of(rows(source, table), source, table)
+    ahead, found = itertools.tee(rows(source, table))
+    first = next(
+        (row for row in itertools.islice(ahead, 1000) if not isinstance(row, Unreadable)), None
+    )
+    if first and works.is_work(first[1]):
+        # Their fields are known, and a column mapping is meant for the user's other files.
+        return records_of(works.flattened(found, source), source, type(table)())
+    return records_of(found, source, table)
 
 
 def rows(source: Source, table: Table) -> Iterator[Row | Unreadable]:
@@ -82,7 +91,7 @@ def _line_rows(source: Source, table: Table) -> Iterator[Row | Unreadable]:
             continue
         if not isinstance(value, dict):
             yield source.unreadable(f"line {number}", "not a JSON object", line)
-        elif "abstract" in value or _has_text(value, table):
+        elif "abstract" in value or works.is_work(value) or _has_text(value, table):
             yield f"line {number}", value
         else:  # perhaps a page of results
             yield from _Document(source, io.StringIO(line), table, number).rows()
@@ -135,7 +144,7 @@ class _Document:
         return None if wraps else cells
 
     def _are_records(self, key: str, first: object, beside: Cells) -> bool:
-        if "abstract" in beside or not isinstance(first, dict | None):
+        if "abstract" in beside or works.is_work(beside) or not isinstance(first, dict | None):
             return False
         return plain(key) in _LISTS or (first is not None and _has_text(first, self._table))
 

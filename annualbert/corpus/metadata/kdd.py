@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.categories import is_arxiv_category
 from annualbert.corpus.metadata.arxiv import arxiv_record, required_id
 from annualbert.corpus.metadata.source import LONGEST_RECORD, TOO_LONG, Source

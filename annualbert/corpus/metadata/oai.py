@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.identifiers import parse_id
 from annualbert.corpus.metadata.arxiv import arxiv_record, required_id
 from annualbert.corpus.metadata.dates import year_and_month

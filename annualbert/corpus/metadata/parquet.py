@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.metadata.columns import find_layout
 from annualbert.corpus.metadata.rows import Row, records_of
 from annualbert.corpus.metadata.source import Source

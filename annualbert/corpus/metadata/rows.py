@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.categories import is_arxiv_category
 from annualbert.corpus.identifiers import ArxivId, parse_id, restore_id
 from annualbert.corpus.metadata.arxiv import arxiv_record, required_id
@@ -150,11 +150,17 @@ class _RowReader:
                 if name
                 else "the record has neither an id nor a date"
             )
-        title, abstract = without_markup(title), without_markup(abstract)
+        if not self._table.keeps_markup:
+            title, abstract = without_markup(title), without_markup(abstract)
         # A column of whole numbers with a gap comes back from pandas as 123.0.
         name = re.sub(r"^(\d+)\.0$", r"\1", name) or _content_id(when[0], title, abstract)
-        tex = bool(self._table.tex)
-        return Record(name, *when, title, abstract, categories, updated=updated, tex=tex)
+        return Record(
+            *(name, *when, title, abstract, categories),
+            updated=updated,
+            tex=bool(self._table.tex),
+            journal=_name(cells.get(layout.journal)),
+            doi=_name(cells.get(layout.doi)),
+        )
 
     def _arxiv_id(self, name: str, place: str, cells: Cells, layout: Layout) -> ArxivId | None:
         paper = parse_id(name)
@@ -242,6 +248,14 @@ def _text(cells: Cells, column: str | None) -> str:
     if isinstance(value, list | dict | bool):
         raise ValueError(f"{column!r} is not text. Each record must be one object of plain values")
     return str(value)
+
+
+def _name(value: object) -> str:
+    """The first of a list, and an object's own name."""
+    value = value[0] if isinstance(value, list) and value else value
+    if isinstance(value, dict):
+        value = value.get("name") or value.get("title") or value.get("display_name")
+    return "" if _is_missing(value) or not value else encodable(str(value))
 
 
 def _latest_version(versions: object) -> tuple[int, str]:

@@ -46,8 +46,9 @@ def build_graph(work: Work, citations: Source, corpus: dict[int, Source]) -> dic
     categories = _write_texts(work.folder, corpus, paper_parts, list(sizes))
     seen: set[str] = set()
     for year, size in sizes.items():
-        seen |= categories[year]
+        seen |= categories[year].keys()
         size |= {"subcategory": len(seen), "major_category": len(set(map(major, seen)))}
+        size["categorised"] = categories[year].total()
     return {"parts": sizes, "dropped": +dropped, "unmatched": example}
 
 
@@ -74,9 +75,9 @@ def _links(citations: Path, ids: list[str]) -> tuple[np.ndarray, Counter[str], s
 
 def _write_texts(
     folder: Path, corpus: dict[int, Source], paper_parts: np.ndarray, years: list[int]
-) -> dict[int, set[str]]:
+) -> dict[int, Counter[str]]:
     """Returns the primary categories of each part."""
-    categories: dict[int, set[str]] = {year: set() for year in years}
+    categories: dict[int, Counter[str]] = {year: Counter() for year in years}
     files = (parts.IDS, parts.CATEGORIES, parts.ABSTRACTS)
     papers = _papers(corpus, ["id", "title", "abstract", "categories"])
     with ExitStack() as stack:

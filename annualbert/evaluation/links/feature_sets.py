@@ -1,25 +1,38 @@
 """The feature sets that GraphSAGE is tried with, and the cells that embed abstracts for them."""
 
-from collections.abc import Iterable
+import platform
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from annualbert.analysis.study import Result, Study
+from annualbert.analysis.study import Findings, Pending, Result, Rows, Study
 from annualbert.encoders.roster import VECTORS, embedding, roster_of
 from annualbert.evaluation.links.features import Features
 from annualbert.evaluation.links.graph import Graph
 from annualbert.evaluation.links.parts import ABSTRACTS, CATEGORIES, YEARS
 
 WITHOUT_DGL = (
-    "GraphSAGE is left out, as DGL is not installed; it has wheels for Python 3.11 only. For these "
-    "rows, run `snakemake evaluate --sdm conda`, which builds envs/graphsage.yaml, or install "
-    "annualbert with Python 3.11 on x86-64 Linux."
+    "GraphSAGE is left out, as DGL is not installed; it has wheels only for Python 3.11 on x86-64 "
+    "Linux. For these rows, run `snakemake evaluate --sdm conda` there, which builds "
+    "envs/graphsage.yaml, or install annualbert with that Python."
 )
 
 
-def has_dgl(study: Study) -> bool:
-    return study.run.conda or find_spec("dgl") is not None
+def needing_dgl(
+    study: Study, analysis: Callable[[Study], Findings], empty: dict[str, Rows]
+) -> Findings:
+    """Without DGL, only what the store already holds can be shown."""
+    has_wheel = (platform.system(), platform.machine()) == ("Linux", "x86_64")
+    if (study.run.conda and has_wheel) or find_spec("dgl"):
+        return analysis(study)
+    with suppress(Pending):
+        found = analysis(study)
+    if not study.pending:
+        return found
+    study.pending.clear()
+    return Findings(empty, [WITHOUT_DGL], complete=False)
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,9 @@ def feature_sets(
             sets.append(FeatureSet(graph, kind))
         else:
             notes.append(f"The {kind.replace('_', ' ')} is left out: papers do not differ in it.")
+    lacking = 1 - graph.count("categorised", through) / graph.count("papers", through)
+    if len(sets) > 1 and lacking >= 0.01:
+        notes.append(f"{lacking:.0%} of the papers have no category, which weakens those rows.")
     own = {f"M_{name}": study.model(name) for name in models}
     for name, encoder in (roster.encoders | own).items():
         embeddings = {}

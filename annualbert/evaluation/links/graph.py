@@ -50,7 +50,7 @@ class Graph:
         return [year for year in sorted(self.parts) if through is None or year <= through]
 
     def count(self, what: str, through: int | None = None) -> int:
-        """Of "links" or "papers"."""
+        """Of "links", "papers" or "categorised" papers."""
         return sum(self.parts[year][what] for year in self.years(through))
 
     def file(self, name: str, year: int) -> Source:

@@ -38,12 +38,17 @@ def _by_number(places: dict[str, int], numbers: set[int]) -> dict[int, int]:
     for identifier, place in places.items():
         if whole := _WHOLE_NUMBER.fullmatch(identifier):
             found[int(whole[1])] = ABSENT if int(whole[1]) in found else place
-    # A few of a graph's own node numbers would pass for months and serial numbers.
-    dated = [number for number in numbers if parse_id(f"hep-th/{number:07}")]
-    if found or len(dated) < 0.9 * len(numbers):
+    dated = old_arxiv_numbers(numbers)
+    if found or not dated:
         return found
     archives = {each.partition("/")[0] for each in places if "/" in each and parse_id(each)}
     if len(archives) != 1:
         return dict.fromkeys(dated, NO_ARCHIVE) if archives else {}
     (archive,) = archives
     return {number: places.get(f"{archive}/{number:07}", ABSENT) for number in dated}
+
+
+def old_arxiv_numbers(numbers: set[int]) -> list[int]:
+    """None unless nearly all are: a few of a graph's own node numbers would pass for them."""
+    dated = [number for number in numbers if parse_id(f"hep-th/{number:07}")]
+    return dated if len(dated) >= 0.9 * len(numbers) else []

@@ -5,12 +5,13 @@ from annualbert.analysis.study import Findings, Rows, Study
 from annualbert.encoders.roster import ask_for_baselines, series_models
 from annualbert.evaluation.links import costs
 from annualbert.evaluation.links.analyses import PACKAGE
-from annualbert.evaluation.links.feature_sets import WITHOUT_DGL, feature_sets, has_dgl
+from annualbert.evaluation.links.feature_sets import feature_sets, needing_dgl
 from annualbert.evaluation.links.graph import Graph, shortfalls
 
 LOCAL = Kind("local-predictors", f"{PACKAGE}.regression:score_local", Machine.CPU)
 PAGERANK = Kind("pagerank", f"{PACKAGE}.regression:score_pagerank", Machine.CPU)
 GRAPHSAGE = Kind("graphsage", f"{PACKAGE}.learning:score_fold", Machine.DGL)
+GRAPHSAGE_COLUMNS = ("features", "encoder", "fold", "metric", "value")
 
 
 def topological(study: Study) -> Findings:
@@ -45,12 +46,13 @@ def topological(study: Study) -> Findings:
 
 
 def graphsage(study: Study) -> Findings:
-    def found(rows: list[tuple[object, ...]], notes: list[str], complete: bool = True) -> Findings:
-        table = Rows(("features", "encoder", "fold", "metric", "value"), rows)
-        return Findings({"links_graphsage": table}, notes, complete=complete)
+    return needing_dgl(study, _graphsage, {"links_graphsage": Rows(GRAPHSAGE_COLUMNS, [])})
 
-    if not has_dgl(study):
-        return found([], [WITHOUT_DGL], complete=False)
+
+def _graphsage(study: Study) -> Findings:
+    def found(rows: list[tuple[object, ...]], notes: list[str]) -> Findings:
+        return Findings({"links_graphsage": Rows(GRAPHSAGE_COLUMNS, rows)}, notes)
+
     baselines = ask_for_baselines(study, study.config.evaluation.baselines)
     graph, settings = Graph(study), study.config.evaluation.links.graphsage
     if not (folds := graph.folds):

@@ -8,7 +8,7 @@ from annualbert.config.schema import Config
 from annualbert.encoders.roster import ask_for_baselines
 from annualbert.evaluation.links import costs
 from annualbert.evaluation.links.analyses import PACKAGE, models_at_t0
-from annualbert.evaluation.links.feature_sets import WITHOUT_DGL, FeatureSet, feature_sets, has_dgl
+from annualbert.evaluation.links.feature_sets import FeatureSet, feature_sets, needing_dgl
 from annualbert.evaluation.links.graph import FEWEST_LINKS, Graph, shortfalls
 from annualbert.evaluation.links.parts import LINKS, YEARS
 
@@ -29,9 +29,11 @@ class LaterYear(BaseModel, frozen=True):
 
 
 def temporal(study: Study) -> Findings:
+    return needing_dgl(study, _temporal, {"links_temporal": Rows(COLUMNS, [])})
+
+
+def _temporal(study: Study) -> Findings:
     empty = {"links_temporal": Rows(COLUMNS, [])}
-    if not has_dgl(study):
-        return Findings(empty, [WITHOUT_DGL], complete=False)
     config, t0 = study.config, study.config.evaluation.links.temporal.t0
     assert t0 is not None
     baselines, graph = ask_for_baselines(study, config.evaluation.baselines), Graph(study)

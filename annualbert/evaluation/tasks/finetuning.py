@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from logging import getLogger
 from typing import Any
 
@@ -18,6 +19,7 @@ from annualbert.encoders.texts import write_lines
 from annualbert.errors import UserError
 from annualbert.evaluation.tasks.examples import SPLITS, Example, Form, read_split
 from annualbert.evaluation.tasks.heads import HEADS, Classifier, Item
+from annualbert.evaluation.tasks.resumption import Resumption
 from annualbert.training.launch import require_gpus
 
 CLIP_NORM = 1.0
@@ -33,7 +35,7 @@ def score_on_task(
     train, dev, test = (read_split(data.path, split) for split in SPLITS)
     torch.manual_seed(seed)
     model = HEADS[form](encoder.path, train, settings.max_length).to(loading.best_device())
-    selected = fine_tune(model, train, dev, settings, seed)
+    selected = fine_tune(model, train, dev, settings, seed, work)
     predicted = predict(model, model.items(test))
     write_lines(work.folder / "test_predictions.jsonl", predicted)
     return {**selected, "test": model.scores(test, predicted)}
@@ -45,6 +47,7 @@ def fine_tune(
     dev: Sequence[Example],
     settings: FineTuning,
     seed: int,
+    work: Work,
 ) -> dict[str, Any]:
     """Leaves the model as it was at its best on dev, and returns that step and its scores."""
     items, dev_items = model.items(train), model.items(dev)
@@ -58,8 +61,11 @@ def fine_tune(
         groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
     schedule = get_linear_schedule_with_warmup(optimizer, math.ceil(settings.warmup * steps), steps)
-    best: dict[str, Any] = {}
-    for step, batch in enumerate(_shuffled(items, settings, seed), start=1):
+    resumption = Resumption(work, model=model, optimizer=optimizer, schedule=schedule)
+    position: tuple[int, dict[str, Any], dict[str, Tensor]] = resumption.restore() or (0, {}, {})
+    done, best, weights = position
+    for step, batch in islice(enumerate(_shuffled(items, settings, seed), start=1), done, None):
+        resumption.save_if_due((step - 1, best, weights))
         backward(model.train(), batch)
         norm = torch.nn.utils.clip_grad_norm_(model.parameters(), CLIP_NORM, foreach=True)
         optimizer.step()

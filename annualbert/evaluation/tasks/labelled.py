@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from annualbert.config.schema import Columns, Table
+from annualbert.config.table import Columns, Table
 from annualbert.corpus.metadata import delimited, json_rows, parquet
 from annualbert.corpus.metadata.columns import find_layout, listed
 from annualbert.corpus.metadata.containers import open_sources

@@ -17,6 +17,7 @@ from annualbert.evaluation.tasks.spans import tags_of
 
 STRENGTHS = (0.1, 1.0, 10.0)
 Predictor = Callable[[Sequence[Example]], Sequence[str]]  # a label an example, or a tag a word
+Features = Callable[[Sequence[Example]], Any]
 
 
 def score_simple(work: Work, method: str, data: Source, form: Form, metric: str) -> dict[str, Any]:
@@ -60,14 +61,23 @@ def tf_idf(train: Sequence[Example], form: Form) -> Iterator[Predictor]:
     if len(set(labels)) < 2:
         yield from majority(train, form)
         return
+    for features, model in linear_models(train, form):
+        yield partial(_predicted, features, model)
+
+
+def _predicted(features: Features, model: LinearSVC, examples: Sequence[Example]) -> list[str]:
+    return model.predict(features(examples)).tolist()
+
+
+def linear_models(train: Sequence[Example], form: Form) -> Iterator[tuple[Features, LinearSVC]]:
+    """One for each strength, for dev to choose from."""
     features = tf_idf_features(train, form)
-    matrix = features(train)
+    matrix, labels = features(train), _labels(train, form)
     for strength in STRENGTHS[1:2] if form == "ner" else STRENGTHS:  # tags run to hundreds
-        model = LinearSVC(C=strength, random_state=0, tol=1e-2).fit(matrix, labels)
-        yield partial(lambda model, examples: model.predict(features(examples)).tolist(), model)
+        yield features, LinearSVC(C=strength, random_state=0, tol=1e-2).fit(matrix, labels)
 
 
-def tf_idf_features(train: Sequence[Example], form: Form) -> Callable[[Sequence[Example]], Any]:
+def tf_idf_features(train: Sequence[Example], form: Form) -> Features:
     if form == "ner":
         around = TfidfVectorizer(analyzer=list).fit(_windows(train))
         return lambda examples: around.transform(_windows(examples))

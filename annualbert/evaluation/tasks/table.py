@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from annualbert.analysis.cells import Cell, Kind, Machine, Source
+from annualbert.analysis.cells import RESUMED_MINUTES, Cell, Kind, Machine, Source
 from annualbert.analysis.inputs import signed
 from annualbert.analysis.study import Findings, Result, Rows, Study
+from annualbert.config.evaluation import FineTuning
 from annualbert.encoders.roster import ask_for_baselines, roster_of, series_models
 from annualbert.evaluation.tasks.datasets import Located, Task, locate
 from annualbert.evaluation.tasks.examples import SPLITS
@@ -74,10 +75,15 @@ def _ask_for_scores(
         (label, f"M_{name}"): study.model(name)
         for label, name in series_models(config, task.year).items()
     }
-    steps = sizes["train"] / settings.batch_size
-    minutes = 0.1 + settings.epochs * (sizes["words"] / WORDS_A_MINUTE + steps / STEPS_A_MINUTE)
+    minutes = fine_tuning_minutes(settings, sizes)
     for (name, checkpoint), encoder in encoders.items():
         for seed in range(config.seed, config.seed + config.evaluation.seeds):
             arguments = {**shared, "encoder": encoder, "settings": settings, "seed": seed}
             cell = Cell(FINE_TUNING, f"{task.title}, {name}, seed {seed}", arguments, minutes)
             yield (task.name, name, checkpoint, seed), study.ask(cell)
+
+
+def fine_tuning_minutes(settings: FineTuning, sizes: dict[str, int]) -> float:
+    steps = sizes["train"] / settings.batch_size
+    an_epoch = sizes["words"] / WORDS_A_MINUTE + steps / STEPS_A_MINUTE
+    return min(0.1 + settings.epochs * an_epoch, RESUMED_MINUTES)

@@ -41,7 +41,8 @@ def find_shifts(study: Study) -> Findings:
     early, late = (f"{span[0]} to {span[-1]}" if span[1:] else str(span[0]) for span in spans)
     notes = [
         f"{found['compared']:,} words are in at least {settings.min_count} of the {papers:,} "
-        f"abstracts of each period, and {found['moved']:,} of them moved past the noise floor."
+        f"abstracts of each period, and {found['moved']:,} of them moved past the noise floor. "
+        f"Only an abstract's first {min(config.model.max_length, 512) - 2} words are read."
     ]
     if fields.differ(*mixes):
         notes.append(

@@ -1,6 +1,6 @@
 import pytest
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.metadata import read_metadata
 from annualbert.corpus.record import Record
 from annualbert.errors import UserError

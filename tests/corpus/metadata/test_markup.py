@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from annualbert.config.schema import Table
+from annualbert.config.table import Table
 from annualbert.corpus.metadata import read_metadata
 
 

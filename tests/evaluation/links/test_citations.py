@@ -172,3 +172,20 @@ def test_real_files_of_mag_and_openalex_are_read_to_the_last_reference(shared_da
         content = json.loads(file.read_bytes())
         count = sum(each["referenced_works_count"] for each in content.get("results", [content]))
         assert read(file) == ([], {NOT_ON_ARXIV: count} if count else {})
+
+
+def test_a_renumbered_copy_is_not_taken_for_arxivs_numbers_because_of_its_name(tmp_path):
+    text = "".join(f"{number} {number + 1}\n" for number in range(1, 3000))
+    assert read(saved(tmp_path, "out.cit-HepTh", text))[0].count(("1001", "1002")) == 1
+
+
+@pytest.mark.parametrize(
+    "text", [f"source,citing,cited\nmag,{A},{B}\n", f"arxiv_id,cited_id,source\n{A},{B},mag\n"]
+)
+def test_a_third_column_with_a_usual_name_is_no_end_of_a_link(tmp_path, text):
+    assert read(saved(tmp_path, "links.csv", text))[0] == [(A, B)]
+
+
+def test_a_truncated_page_of_openalex_is_an_error_and_not_one_bad_line(tmp_path):
+    with pytest.raises(UserError, match=r"page\.json, line 1: this page of works is truncated"):
+        read(saved(tmp_path, "page.json", '{"meta": {}, "results": [{"id": "W1", "loc'))

@@ -86,7 +86,7 @@ def test_without_dgl_nothing_is_computed_and_a_note_gives_the_cure(tmp_path, mon
     monkeypatch.setattr(feature_sets, "find_spec", lambda name: None)
     study = study_of(tmp_path, papers_of(100), erdos_renyi(100, 300))
     found = study.finish(analysis)
-    assert not (study.asked or found.complete or any(t.rows for t in found.tables.values()))
+    assert not (study.computed or found.complete or any(t.rows for t in found.tables.values()))
     assert "--sdm conda" in found.notes[0]
 
 

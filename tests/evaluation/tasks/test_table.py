@@ -4,7 +4,9 @@ from random import Random
 import pytest
 import torch
 
+from annualbert.analysis.cells import Work
 from annualbert.config.evaluation import FineTuning
+from annualbert.config.schema import Runtime
 from annualbert.evaluation.tasks import finetuning
 from annualbert.evaluation.tasks.examples import SPLITS, Example
 from annualbert.evaluation.tasks.heads import Classifier, Tagger
@@ -131,7 +133,12 @@ def test_the_model_is_left_as_it_was_at_its_best_on_dev(tmp_path):
     torch.manual_seed(0)
     model = Classifier(tiny_model(tmp_path), train, 32)
     best = finetuning.fine_tune(
-        model, train, contrary, FineTuning(epochs=30, learning_rate=0.003, check_steps=1), 0
+        model,
+        train,
+        contrary,
+        FineTuning(epochs=30, learning_rate=0.003, check_steps=1),
+        0,
+        Work(tmp_path, tmp_path / "resume"),
     )
     assert best["step"] < 30
     assert model.scores(contrary, finetuning.predict(model, model.items(contrary))) == best["dev"]
@@ -144,3 +151,31 @@ def test_a_sentence_longer_than_the_model_has_every_word_tagged(tmp_path):
     assert item.length == 32 and len(finetuning.predict(model, [item])[0]) == 72
     row, position = item.reads[70]
     assert model.tokenizer.decode([item.rows[row][position]]) == "quark"
+
+
+def test_interrupted_fine_tuning_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
+    train, steps = [Example([word], word) for word in ("quark", "graph", "neuron")] * 4, []
+    folder, backward = tiny_model(tmp_path / "model"), finetuning.backward
+    settings = FineTuning(epochs=3, batch_size=4, learning_rate=0.003, check_steps=2)
+
+    def tuned(resume, killed_at=None):
+        def counted(*arguments):
+            steps.append(resume)
+            if steps.count(resume) == killed_at:
+                raise KeyboardInterrupt
+            backward(*arguments)
+
+        monkeypatch.setattr(finetuning, "backward", counted)
+        torch.manual_seed(0)
+        model = Classifier(folder, train, 32)
+        work = Work(tmp_path, tmp_path / resume, runtime=Runtime(checkpoint_minutes=1e-9))
+        return finetuning.fine_tune(model, train, train, settings, 0, work), model.state_dict()
+
+    best, weights = tuned("unbroken")
+    with pytest.raises(KeyboardInterrupt):
+        tuned("broken", killed_at=4)
+    resumed_best, resumed = tuned("broken")
+    assert resumed_best == best and all(
+        torch.equal(weights[name], resumed[name]) for name in weights
+    )
+    assert (steps.count("unbroken"), steps.count("broken")) == (9, 10)

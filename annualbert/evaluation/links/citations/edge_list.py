@@ -10,15 +10,21 @@ from annualbert.corpus.metadata.source import Source
 from annualbert.corpus.record import Unreadable
 from annualbert.errors import UserError
 from annualbert.evaluation.links.citations.ledger import Ledger
+from annualbert.evaluation.links.matching import old_arxiv_numbers
 
 FIRST_LINES = 50
 _SEPARATORS = "\t;,| "
 # A spreadsheet's #N/A or #REF! starts no comment.
 _COMMENT = re.compile(r"""\s*"?(?:#(?!N/A|[A-Z/0]+[!?])|%|sep=)""")
-_COLUMN = re.compile(
-    r"(?:citing|cited|source|target|src|dst|from|to|later|earlier)(?:arxiv|paper|node|id)*"
-    r"|(?:paper|node|id)+[12ab]"
-)
+# The names of a link's two columns, in order of preference.
+_ENDS = [
+    *(
+        f"(?:{pair})(?:arxiv|paper|node|id)*"
+        for pair in ("citing|cited", "source|target", "src|dst", "from|to", "later|earlier")
+    ),
+    "(?:paper|node|id)+[12ab]",
+    "(?:cited)?(?:arxiv|paper|node|id)+|cited",
+]
 _ARCHIVE = re.compile(r"hep-?(th|ph)", re.IGNORECASE)
 
 
@@ -85,9 +91,10 @@ def _layout(source: Source) -> _Layout:
     for separator in [*usual, *_SEPARATORS.strip(" ")]:
         for number, cells in rows[separator]:
             names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-            known = [index for index, name in enumerate(names) if _COLUMN.fullmatch(name)]
-            if len(known) == 2:
-                return _Layout(separator, (known[0], known[1]), len(cells), number, cells)
+            for ends in _ENDS:
+                known = [index for index, name in enumerate(names) if re.fullmatch(ends, name)]
+                if len(known) == 2:
+                    return _Layout(separator, (known[0], known[1]), len(cells), number, cells)
     for separator in usual:
         widths = sorted(len(cells) for _, cells in rows[separator])
         width = widths[len(widths) // 2]
@@ -112,4 +119,7 @@ def _archive(source: Source) -> str | None:
     """SNAP and KDD leave the archive out of the ids, and name it in the file's name or comments."""
     comments = filter(_COMMENT.match, source.head.split("\n", FIRST_LINES)[:FIRST_LINES])
     match = _ARCHIVE.search(" ".join([source.name.rpartition("/")[2], *comments]))
-    return match and f"hep-{match[1].lower()}"
+    lines = (line for line in source.head.split("\n") if not _COMMENT.match(line))
+    numbers = {int(number) for line in lines for number in re.findall(r"\b\d{1,9}\b", line)[:2]}
+    # A copy with node numbers of its own often keeps the name.
+    return f"hep-{match[1].lower()}" if match and old_arxiv_numbers(numbers) else None

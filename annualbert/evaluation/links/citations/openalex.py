@@ -78,7 +78,12 @@ class OpenAlex:
                 place = f"line {item[0]}"
                 try:
                     yield place, orjson.loads(item[1])
-                except orjson.JSONDecodeError:
+                except orjson.JSONDecodeError as error:
+                    if '"results"' in item[1][:2000]:  # not one citation lost, but thousands
+                        raise UserError(
+                            f"{source.name}, {place}: this page of works is truncated or not "
+                            f"valid ({error.msg}). Download it again."
+                        ) from error
                     self._ledger.set_aside(source.unreadable(place, "it is not JSON", item[1]))
 
 

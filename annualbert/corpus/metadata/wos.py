@@ -1,0 +1,66 @@
+"""Web of Science's exports with two-letter tags: plain text, and tab-delimited."""
+
+import re
+from collections.abc import Iterator
+
+from annualbert.config.table import Table
+from annualbert.corpus.metadata import delimited
+from annualbert.corpus.metadata.rows import Cells, Row, records_of
+from annualbert.corpus.metadata.source import Source
+from annualbert.corpus.record import Record, Unreadable
+from annualbert.errors import UserError
+
+_PLAIN = re.compile(r"\s*(?:FN .*\n\s*VR |PT [A-Z] *\n)")
+_TAGGED_HEADER = re.compile(r'\s*"?PT"?([\t,;])(?:"?[A-Z][A-Z0-9]"?\1){3}')
+_MONTH = re.compile("JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC", re.IGNORECASE)
+_KEPT = frozenset({"UT", "DI", "TI", "AB", "SO", "WC", "PY", "PD", "EA"})
+
+
+def recognises(source: Source, table: Table) -> bool:
+    return bool(_PLAIN.match(source.head) or _TAGGED_HEADER.match(source.head))
+
+
+def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
+    own = type(table)()  # a column mapping is meant for the user's other files
+    tagged = _plain(source) if _PLAIN.match(source.head) else delimited.rows(source, own)
+    rows = (row if isinstance(row, Unreadable) else (row[0], _cells(row[1])) for row in tagged)
+    return records_of(rows, source, own, typed=False)
+
+
+def _cells(tags: Cells) -> Cells:
+    """PD is a month without its year. An article in early access has only EA."""
+    month, year = _MONTH.search(tags.get("PD", "")), tags.get("PY", "").strip()
+    return {
+        "id": tags.get("UT"),
+        "doi": tags.get("DI"),
+        "title": tags.get("TI"),
+        "abstract": tags.get("AB"),
+        "journal": tags.get("SO"),
+        "categories": tags.get("WC"),
+        "date": f"{month[0]} {year}" if month and year else year or tags.get("EA"),
+    }
+
+
+def _plain(source: Source) -> Iterator[Row | Unreadable]:
+    """A line that starts with a space continues its tag, and ER ends a record."""
+    tags: Cells = {}
+    start, tag = 0, ""
+    for item in source.lines():
+        if isinstance(item, Unreadable):
+            yield item
+            continue
+        number, line = item
+        tag = line[:2].strip() or tag
+        if line.strip() == "ER" and start:
+            yield f"line {start}", tags
+            start, tags = 0, {}
+        elif line.startswith("PT "):
+            if start:
+                yield source.unreadable(f"line {start}", "the record has no ER line", str(tags))
+            start, tags = number, {}
+        elif tag in _KEPT and start:
+            tags[tag] = f"{tags.get(tag, '')} {line[2:].strip()}".strip()
+    if start:
+        raise UserError(
+            f"{source.name} ends inside the record of line {start}. Export or copy it again."
+        )

@@ -1,0 +1,89 @@
+"""The journals that suit a manuscript, from the fine-tuned ScilitBERT."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from warnings import warn
+
+import numpy as np
+import torch
+from pandas import DataFrame
+from scipy.special import softmax
+from transformers import AutoModelForSequenceClassification
+
+from annualbert import layout
+from annualbert.encoders import loading
+from annualbert.errors import UserError
+from annualbert.scilit.cleaning import LONGEST, clean, is_english
+from annualbert.scilit.splits import text_of
+
+FEW_WORDS = 20
+
+
+class Tuned:
+    """A saved classifier of journals or topics."""
+
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = loading.load_tokenizer(folder)
+        model = loading.load_model(folder, AutoModelForSequenceClassification)
+        self._model = model.to(loading.best_device())
+        self.labels = [label for _, label in sorted(model.config.id2label.items())]
+
+    @torch.inference_mode()
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        rows, device = loading.token_ids(self._tokenizer, texts), self._model.device
+        logits = np.empty((len(rows), len(self.labels)), np.float32)
+        for batch in loading.by_length([*map(len, rows)], loading.TOKENS_A_BATCH[device.type]):
+            inputs = loading.padded([rows[n] for n in batch], self._tokenizer.pad_token_id, device)
+            with loading.mixed_precision(device):
+                logits[batch] = self._model(**inputs).logits.float().cpu().numpy()
+        return logits
+
+
+class JournalFinder:
+    """Opens a results folder after `snakemake scilit`, or the finder's own folder."""
+
+    def __init__(self, results: str | PathLike[str] = layout.RESULTS) -> None:
+        given = Path(results).expanduser()
+        within = given / layout.JOURNAL_FINDER.relative_to(layout.RESULTS)
+        folder = within if within.is_dir() else given
+        config = folder / "config.json"
+        if not (config.is_file() and b"ForSequenceClassification" in config.read_bytes()):
+            raise UserError(
+                f"There is no journal finder at {within}. Set `inputs.scilit` and run `snakemake "
+                "results/scilit/journals.csv`, or give the folder that holds one."
+            )
+        marker = folder.parent / layout.OUTDATED
+        if marker.exists() and "journals.csv" in marker.read_text(encoding="utf-8"):
+            warn(f"This finder is outdated: see {marker}.", stacklevel=2)
+        self._tuned = Tuned(folder)
+
+    @property
+    def journals(self) -> list[str]:
+        """All that it can suggest."""
+        return list(self._tuned.labels)
+
+    def suggest(self, title: str = "", abstract: str = "", top: int = 10) -> DataFrame:
+        """`rank`, `journal` and `probability`, which sums to 1 over all of `journals`."""
+        if not (isinstance(title, str) and isinstance(abstract, str)):
+            raise UserError("Give one manuscript: its title and its abstract, each as text.")
+        if top < 1:
+            raise UserError(f"Ask for at least one journal, not {top}.")
+        if len(title) + len(abstract) > LONGEST:
+            raise UserError(f"The text has over {LONGEST:,} characters. Give only the abstract.")
+        text = text_of(clean(title), clean(abstract))
+        if not is_english(text_of(title, abstract), text):
+            raise UserError("The finder has read English only. Give the English abstract.")
+        if not text:
+            raise UserError("There is no text. Give a title and an abstract.")
+        if len(text.split()) < FEW_WORDS:
+            warn("The finder learned from whole abstracts, so this is rough.", stacklevel=2)
+        chances = softmax(self._tuned.logits([text])[0].astype(float))
+        best = np.argsort(-chances, kind="stable")[:top]
+        return DataFrame(
+            {
+                "rank": range(1, len(best) + 1),
+                "journal": [self._tuned.labels[index] for index in best],
+                "probability": chances[best],
+            }
+        )

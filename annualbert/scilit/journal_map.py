@@ -1,0 +1,97 @@
+"""Where journals lie among each other, by UMAP of the fine-tuned finder's vectors."""
+
+import warnings
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
+from annualbert.analysis.study import Findings, Rows, Study
+from annualbert.corpus.sampling import sampled
+from annualbert.encoders.roster import VECTORS, embedding
+from annualbert.encoders.texts import read_lines, write_lines
+from annualbert.evaluation.tasks.examples import read_split
+from annualbert.scilit.pretraining import ask_for_splits
+from annualbert.scilit.tasks import ask_for_classifier, too_few_labels
+
+DRAWING = Kind("unseen-articles", f"{__name__}:draw_articles", Machine.CPU)
+REDUCING = Kind("umap", f"{__name__}:reduce", Machine.CPU)
+TEXTS, LABELS = "texts.jsonl", "labels.jsonl"
+NEIGHBOURS = 15
+COLUMNS = {
+    "journal_map": ("journal", "articles", "median_distance", "nearest", "distance_to_nearest"),
+    "journal_distances": ("first", "second", "distance"),
+    "journal_points": ("journal", "x", "y"),
+}
+
+
+def map_journals(study: Study) -> Findings:
+    settings, seed = study.config.scilit.map, study.config.seed
+    empty = {name: Rows(columns, []) for name, columns in COLUMNS.items()}
+    if notes := too_few_labels(study, "journals"):
+        return Findings(empty, notes)
+    data = ask_for_splits(study, "journals").source("data")
+    drawn = study.ask(Cell(DRAWING, "articles to map", {"data": data, "most": settings.articles}))
+    finder, count = ask_for_classifier(study, "journals"), drawn.value
+    if count <= (least := max(settings.dimensions + 1, NEIGHBOURS)):
+        return Findings(empty, [f"The map needs over {least} articles of dev and test."])
+    vectors = study.ask(embedding("articles to map", finder, drawn.source(TEXTS), count))
+    arguments = {
+        "vectors": vectors.source(VECTORS),
+        "labels": drawn.source(LABELS),
+        "dimensions": settings.dimensions,
+        "seed": seed,
+    }
+    found = study.ask(Cell(REDUCING, "UMAP", arguments, 2 + count / 10_000, 8000)).value
+    tables = {name: Rows(columns, found[name]) for name, columns in COLUMNS.items()}
+    return Findings(tables, about={"dimensions": settings.dimensions})
+
+
+def draw_articles(work: Work, data: Source, most: int) -> int:
+    """None was fine-tuned on, which would make every journal look compact."""
+    by_journal: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for example in (*read_split(data.path, "dev"), *read_split(data.path, "test")):
+        by_journal[example.label].append({"id": example.texts[0], "journal": example.label})
+    drawn = [each for _, own in sorted(by_journal.items()) for each in sampled(own, most, "map")]
+    write_lines(work.folder / TEXTS, (each["id"] for each in drawn))
+    write_lines(work.folder / LABELS, (each["journal"] for each in drawn))
+    return len(drawn)
+
+
+def reduce(
+    work: Work, vectors: Source, labels: Source, dimensions: int, seed: int
+) -> dict[str, Any]:
+    """Distances are measured in `dimensions`; the picture is a reduction of its own to two."""
+    from umap import UMAP
+
+    points, journals = np.load(vectors.path).astype(np.float32), read_lines(labels.path)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        reduced, flat = (
+            UMAP(NEIGHBOURS, size, random_state=seed, n_jobs=1).fit_transform(points)
+            for size in (dimensions, 2)
+        )
+    drawn = [(journal, *place) for journal, place in zip(journals, flat.tolist(), strict=True)]
+    return {**geometry(reduced, journals), "journal_points": drawn}
+
+
+def geometry(points: np.ndarray, journals: list[str]) -> dict[str, list[tuple[Any, ...]]]:
+    """Between centroids, and from a journal's articles to its own."""
+    from scipy.spatial.distance import cdist
+
+    names, of_point = np.unique(journals, return_inverse=True)
+    own = [points[of_point == index].astype(float) for index in range(len(names))]
+    centroids = np.array([each.mean(axis=0) for each in own])
+    between = cdist(centroids, centroids)
+    np.fill_diagonal(between, np.inf)
+    spreads = [np.median(cdist(each, [at])) for each, at in zip(own, centroids, strict=True)]
+    return {
+        "journal_map": [
+            (str(name), len(each), float(spread), str(names[row.argmin()]), float(row.min()))
+            for name, each, spread, row in zip(names, own, spreads, between, strict=True)
+        ],
+        "journal_distances": [
+            (str(names[a]), str(names[b]), float(between[a, b]))
+            for a, b in zip(*np.triu_indices(len(names), 1), strict=True)
+        ],
+    }

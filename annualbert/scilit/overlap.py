@@ -1,0 +1,43 @@
+"""How much of ScilitBERT's two vocabularies other models have."""
+
+import re
+
+from annualbert.analysis.study import Findings, Rows, Study
+from annualbert.config.scilit import OWN
+from annualbert.encoders.roster import VOCABULARY, fetching, roster_of
+from annualbert.evaluation.vocabularies import entries, jaccard
+from annualbert.scilit.pretraining import ask_for_subwords
+
+KINDS = {"bpe": f"{OWN} BPE", "wordpiece": f"{OWN} WordPiece"}
+COLUMNS = ("vocabulary", "entries", "with_numbers", "other", "share_in_other", "jaccard")
+
+
+def compare_subwords(study: Study) -> Findings:
+    own = {kind: ask_for_subwords(study, kind) for kind in KINDS}
+    others = study.config.scilit.baselines
+    roster = roster_of({each.name: study.ask(fetching(each, VOCABULARY)) for each in others})
+    folders = {KINDS[kind]: own[kind].source(kind) for kind in own} | roster.encoders
+    words = {name: entries(folder.path / "tokenizer.json") for name, folder in folders.items()}
+    rows = [
+        (
+            name,
+            len(ours),
+            _with_numbers(ours),
+            other,
+            len(ours & its) / len(ours),
+            jaccard(ours, its),
+        )
+        for name, ours in words.items()
+        for other, its in words.items()
+        if other != name
+    ]
+    notes = [
+        f"The text gives the {KINDS[kind]} only {result.value:,} of its {wanted:,} tokens."
+        for kind, result in own.items()
+        if result.value < (wanted := getattr(study.config.scilit.tokenizers, kind))
+    ]
+    return Findings({"subwords": Rows(COLUMNS, rows)}, [*notes, *roster.notes])
+
+
+def _with_numbers(words: set[str]) -> int:
+    return sum(bool(re.search(r"\d\d", word)) for word in words)

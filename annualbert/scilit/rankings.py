@@ -1,0 +1,68 @@
+"""Scores of a ranking of labels, and the rankings that need no encoder."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from annualbert.analysis.cells import Source, Work
+from annualbert.evaluation.tasks.examples import SPLITS, Example, read_split
+from annualbert.evaluation.tasks.scores import label_scores
+from annualbert.evaluation.tasks.simple import Features, linear_models
+
+TIMED = 50
+Ranker = Callable[[Sequence[Example]], np.ndarray]  # a score for each example and sorted label
+
+
+def ranking_scores(
+    scores: np.ndarray, labels: Sequence[str], examples: Sequence[Example]
+) -> dict[str, float]:
+    true = [example.label for example in examples]
+    ranked = np.array(labels, object)[np.argsort(-scores, axis=1, kind="stable")[:, :10]]
+    hits = ranked == np.array(true, object)[:, None]
+    return {
+        "accuracy": float(hits[:, 0].mean()),
+        "macro_f1": label_scores(true, ranked[:, 0].tolist())["macro_f1"],
+        **{f"top_{top}": float(hits[:, :top].any(axis=1).mean()) for top in (5, 10)},
+    }
+
+
+def tested(rank: Ranker, labels: Sequence[str], test: Sequence[Example]) -> dict[str, float]:
+    """With the median time from one article's text to its ranking."""
+    scores, seconds = ranking_scores(rank(test), labels, test), []
+    for example in test[:: max(1, len(test) // TIMED)]:
+        started = time.perf_counter()
+        rank([example])
+        seconds.append(time.perf_counter() - started)
+    return scores | {"ms_a_sample": 1000 * median(seconds)}
+
+
+def score_simple(work: Work, method: str, data: Source) -> dict[str, Any]:
+    train, dev, test = (read_split(data.path, split) for split in SPLITS)
+    labels = sorted({example.label for example in train})
+    rankers = {"majority": _by_frequency, "tf-idf": _by_words}[method](train)
+    candidates = ((ranking_scores(rank(dev), labels, dev), rank) for rank in rankers)
+    on_dev, best = max(candidates, key=lambda candidate: candidate[0]["macro_f1"])
+    return {"dev": on_dev, "test": tested(best, labels, test), "device": "CPU"}
+
+
+def _by_frequency(train: Sequence[Example]) -> Iterator[Ranker]:
+    counts = [count for _, count in sorted(Counter(each.label for each in train).items())]
+    yield lambda examples: np.tile(counts, (len(examples), 1))
+
+
+def _by_words(train: Sequence[Example]) -> Iterator[Ranker]:
+    for features, model in linear_models(train, "classification"):
+        # In this order, scoring one article does not copy all the weights.
+        yield partial(_margins, features, np.ascontiguousarray(model.coef_.T), model.intercept_)
+
+
+def _margins(
+    features: Features, weights: np.ndarray, offsets: np.ndarray, examples: Sequence[Example]
+) -> np.ndarray:
+    margins = features(examples) @ weights + offsets
+    return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins  # of two labels
