@@ -51,12 +51,18 @@ def subwords_section(facts: Facts) -> Section | None:
     rows = []
     for name, own in table.groupby("vocabulary", sort=False):
         shares = dict(zip(own["other"], own["share_in_other"], strict=True))
-        counts = own[["entries", "with_numbers"]].to_numpy().tolist()[0]
+        counts = own[["tokens", "strings", "with_numbers"]].to_numpy().tolist()[0]
         rows.append([name, *counts, *(f"{shares[n]:.0%}" if n in shares else "" for n in names)])
-    header = ["vocabulary", "entries", "with two digits in a row", *(f"in {n}" for n in names)]
+    header = [
+        "vocabulary",
+        "tokens",
+        "distinct strings",
+        "with two digits in a row",
+        *(f"in {n}" for n in names),
+    ]
     return Section(
         "ScilitBERT's vocabulary",
-        "The share of each vocabulary's entries that another has, without subword markers. The "
+        "The share of each vocabulary's strings that another has, without subword markers. The "
         "paper's figures: 41% of its BPE is in RoBERTa, and 50% of its WordPiece in SciBERT.",
         tables=[Table("Overlap of the vocabularies", header, rows)],
         notes=found.notes,
@@ -167,7 +173,7 @@ def map_section(facts: Facts) -> Section | None:
 
 
 def categories_section(facts: Facts) -> Section | None:
-    if not (found := facts.found("categories", text=["category", "id", "topic"])):
+    if not (found := facts.found("categories", text=["category"])):
         return None
     table, about = found.tables["categories"], found.about
     if table.empty:

@@ -53,7 +53,5 @@ ANALYSES = [
         *("journal_map", "journal_map:map_journals", *TUNED, "map"),
         more=("journal_distances", "journal_points"),
     ),
-    _analysis(
-        "categories", "categories:sort_corpus", *TUNED, "categories", more=("article_topics",)
-    ),
+    _analysis("categories", "categories:sort_corpus", *TUNED, "categories"),
 ]

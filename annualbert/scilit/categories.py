@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
 from annualbert.analysis.study import Findings, Rows, Study
+from annualbert.corpus.cleaning import is_heldout
 from annualbert.corpus.metadata.containers import open_sources
-from annualbert.corpus.sampling import papers_in, sampled
-from annualbert.corpus.shards import read_papers
 from annualbert.encoders.roster import ABSTRACTS_A_MINUTE
 from annualbert.encoders.texts import read_lines, write_lines
 from annualbert.errors import UserError
@@ -20,57 +21,50 @@ from annualbert.scilit.tasks import ask_for_classifier, too_few_labels
 
 SORTING = Kind("article-topics", f"{__name__}:predict_topics", Machine.GPU)
 UNCERTAIN, PREDICTED = "UNCERTAIN", "predicted.jsonl"
-SHARES, ARTICLES = ("category", "articles", "share"), ("id", "topic", "margin", "category")
+SHARES = ("category", "articles", "share")
 
 
 def sort_corpus(study: Study) -> Findings:
     settings = study.config.scilit.categories
     mapping = read_mapping(Path(settings.file).expanduser()) if settings.file else {}
     if notes := too_few_labels(study, "topics"):
-        return Findings(
-            {"categories": Rows(SHARES, []), "article_topics": Rows(ARTICLES, [])}, notes
-        )
-    corpus = ask_for_corpus(study)
+        return Findings({"categories": Rows(SHARES, [])}, notes)
+    corpus, classifier = ask_for_corpus(study), ask_for_classifier(study, "topics")
     kept = corpus.value["steps"]["kept"]
-    count = min(kept, settings.articles or kept)
-    arguments = {
-        "corpus": corpus.source("corpus"),
-        "classifier": ask_for_classifier(study, "topics"),
-        "count": count,
-        "seed": study.config.seed,
-    }
-    found = study.ask(
-        Cell(SORTING, "topics of the corpus", arguments, 1 + count / ABSTRACTS_A_MINUTE)
+    share = min(1, (settings.articles or kept) / kept)
+    shards = corpus.source("corpus/shards").path
+    parts = []
+    for file in sorted(shards.rglob("*.parquet")):
+        name = file.relative_to(shards)
+        arguments = {"shard": corpus.source(f"corpus/shards/{name}"), "share": share}
+        articles = share * pq.read_metadata(file).num_rows
+        minutes = 0.1 + articles / ABSTRACTS_A_MINUTE
+        cell = Cell(SORTING, f"topics of {name}", arguments | {"classifier": classifier}, minutes)
+        parts.append(study.ask(cell))
+    category_of = {topic: mapping.get(label_key(topic), topic) for topic in parts[0].value}
+    counts = Counter(
+        UNCERTAIN if margin < settings.margin else category_of[topic]
+        for part in parts
+        for _, topic, margin in read_lines(part.source(PREDICTED).path)
     )
-    category_of = {topic: mapping.get(label_key(topic), topic) for topic in found.value}
-    rows = [
-        (name, topic, margin, UNCERTAIN if margin < settings.margin else category_of[topic])
-        for name, topic, margin in read_lines(found.source(PREDICTED).path)
-    ]
-    counts = Counter(row[-1] for row in rows)
-    shares = [
-        (name, n, n / count) for name, n in sorted(counts.items(), key=lambda c: (-c[1], c[0]))
-    ]
+    rows = [(name, count, count / counts.total()) for name, count in counts.most_common()]
     if mapping and (unmapped := [each for each in category_of if label_key(each) not in mapping]):
         notes.append(f"{settings.file} lacks these, so each is its own: {'; '.join(unmapped)}.")
-    tables = {"categories": Rows(SHARES, shares), "article_topics": Rows(ARTICLES, rows)}
-    return Findings(tables, notes, {"sorted": count, "corpus": kept, "topics": len(category_of)})
+    about = {"sorted": counts.total(), "corpus": kept, "topics": len(category_of)}
+    return Findings({"categories": Rows(SHARES, rows)}, notes, about)
 
 
-def predict_topics(
-    work: Work, corpus: Source, classifier: Source, count: int, seed: int
-) -> list[str]:
+def predict_topics(work: Work, shard: Source, share: float, classifier: Source) -> list[str]:
     """Each drawn article's best topic, and its logit's lead on the second. Returns all topics."""
     from annualbert.scilit.finder import Tuned
     from annualbert.training.launch import require_gpus
 
     require_gpus(work.gpus, work.runtime)
-    model = Tuned(classifier.path)
-    drawn = {each["id"] for each in sampled(papers_in([corpus.path]), count, "categories", seed)}
+    model, columns = Tuned(classifier.path), ["id", "title", "abstract"]
 
     def predicted() -> Iterator[tuple[Any, ...]]:
-        for batch in read_papers(corpus.path, ["id", "title", "abstract"], 20_000):
-            articles = [each for each in batch if each["id"] in drawn]
+        for batch in pq.ParquetFile(shard.path).iter_batches(20_000, columns=columns):
+            articles = [a for a in batch.to_pylist() if is_heldout(f"sorted {a['id']}", share)]
             logits = model.logits([text_of(each["title"], each["abstract"]) for each in articles])
             for article, row in zip(articles, logits, strict=True):
                 second, best = row.argsort()[-2:]
@@ -103,6 +97,7 @@ def _rows(
 
 def _pairs(rows: list[tuple[int, list[str]]], header: list[str], file: Path) -> dict[str, str]:
     mapping: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     for number, cells in rows:
         named = dict(zip(header, (" ".join(cell.split()) for cell in cells), strict=False))
         topic, category = named.get("topic"), named.get("category")
@@ -113,6 +108,7 @@ def _pairs(rows: list[tuple[int, list[str]]], header: list[str], file: Path) -> 
                 f"{file}, line {number}: give one topic and one category, with quotes around a "
                 "name that holds a comma."
             )
+        category = spellings.setdefault(label_key(category), category)
         if mapping.setdefault(label_key(topic), category) != category:
             raise UserError(f"{file}, line {number}: {topic!r} has a category already. Keep one.")
     return mapping

@@ -4,11 +4,13 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from html.entities import html5
 
 from annualbert.corpus.cleaning import INVISIBLE
 from annualbert.corpus.metadata.markup import without_markup
+from annualbert.corpus.sentences import every_sentence
 
 LONGEST = 50_000  # characters
 MOST_PASSES = 10
@@ -17,15 +19,28 @@ NOTICE_REACH = 400  # characters from the end
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _BREAK = re.compile(r"<(?:br|p) ?/?>", re.IGNORECASE)
 _HEADING = re.compile(r"(?:(?:Abstract|ABSTRACT|Summary|SUMMARY)(?:[:.] ?| (?=[A-Z])))+")
-_YEAR = r"(?:19|20)\d\d\b"
+_YEAR = r"(?:19|20)\d\d(?!\d)"
+_SIGN = r"(?:[©Ⓒⓒ]|\([Cc]\)|&\ ?COPY;)"
+# Only where a sentence could start, or before a name: "SPSS © software", "or (c) 2000 mg".
 _NOTICE = re.compile(
-    rf"""(?:Crown\ )?(?:[Cc]opyright|COPYRIGHT):?\ ?(?:©|\([Cc]\)|{_YEAR})
-    | (?<![\w)])[©Ⓒⓒ]
-    | (?<!\S)\([Cc]\),?\ ?(?:{_YEAR}|(?:The\ )?Author|Elsevier|Academic\ Press)
-    | (?<!\S)(?:Published\ (?:by\ [A-Z]|{_YEAR}\.)|All\ [Rr]ights\ [Rr]eserved)
+    rf"""(?:(?<=[.!?)\]"”])|(?<=[.!?)\]"”]\ ))\(?
+        (?: © | {_SIGN},?\ ?(?:{_YEAR}|(?:The\ )?Author|Elsevier|Academic\ Press)
+          | Published\ (?:by\ [A-Z](?![a-z]+\ in\ )|{_YEAR}\.)
+          | (?:Received|Submitted|Accepted):?\ (?:\d\d?\ [A-Z][a-z]+|[A-Z][a-z]+\ \d\d?,)\ {_YEAR} )
+    | (?<![\w)]){_SIGN}\ ?{_YEAR},?\ ?[A-Z][A-Za-z]
+    | (?:Crown\ )?(?:[Cc]opyright|COPYRIGHT):?\ ?(?:{_SIGN}|{_YEAR})
+    | Published\ by\ Elsevier | All\ [Rr]ights\ [Rr]eserved
     | This\ article\ is\ protected\ by\ copyright""",
     re.VERBOSE,
 )
+# The article's own reference, as in "J. Cell. Biochem. 118: 3586-3594, 2017."
+_OWN_REFERENCE = re.compile(
+    rf"""(?<=[.!?])\ \(?(?:[A-Z][\w-]*[.,]?\ (?:(?:of|and|the|&)\ )*){{1,9}}
+    (?:{_YEAR}[;,]\ ?)?\d+(?:\ ?\([\d-]+\))?\ ?:\ ?(?:\d+[-–]\d+|e\d+)
+    (?:[.,;)\ ]*(?:{_YEAR}|(?:doi|DOI):?\ ?10\.\S+))*[.)]*\Z""",
+    re.VERBOSE,
+)
+_HINT = re.compile(r"[©Ⓒⓒ:]|\([Cc]\)|COPY|opyright|Published|Rece|Submi|Acce|eserved")  # quicker
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _KEPT_SCRIPTS = (
     *("LATIN", "GREEK", "COMBINING", "MODIFIER", "MATHEMATICAL", "MICRO", "SUPERSCRIPT", "SCRIPT"),
@@ -47,26 +62,38 @@ _OTHER_LANGUAGES = frozenset(
 
 
 def clean(text: str) -> str:
-    """Without markup, entities, a copyright line or the letters of other scripts.
+    """An abstract as `plain` leaves it, without its heading or the publisher's closing lines."""
+    return _until_settled(lambda text: _trimmed(_plain_once(text)), text)
 
-    Removing one of them can uncover another, so this goes on until nothing changes.
-    """
+
+def plain(text: str) -> str:
+    """Without markup, entities or the letters of other scripts."""
+    return _until_settled(_plain_once, text)
+
+
+def _until_settled(step: Callable[[str], str], text: str) -> str:
+    """Removing one thing can uncover another."""
     for _ in range(MOST_PASSES):
-        if text == (text := _cleaned_once(text)):
+        if text == (text := step(text)):
             return text
     return ""
 
 
-def _cleaned_once(text: str) -> str:
-    text = _ENTITY.sub(_decoded, _BREAK.sub(" ", without_markup(text)))
-    text = INVISIBLE.sub("", text)
+def _plain_once(text: str) -> str:
+    text = INVISIBLE.sub("", _ENTITY.sub(_decoded, _BREAK.sub(" ", without_markup(text))))
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda match: _kept(match[0]), unicodedata.normalize("NFC", text))
-    text = " ".join(text.split())
+    return " ".join(text.split())
+
+
+def _trimmed(text: str) -> str:
     if heading := _HEADING.match(text):
         text = text[heading.end() :]
-    notice = _NOTICE.search(text, max(len(text) - NOTICE_REACH, len(text) // 3))
-    return text[: notice.start()] if notice else text
+    start = max(len(text) - NOTICE_REACH, len(text) // 3)
+    if _HINT.search(text, start):
+        closing = _NOTICE.search(text, start) or _OWN_REFERENCE.search(text, start)
+        return text[: closing.start()] if closing else text
+    return text
 
 
 def _decoded(match: re.Match[str]) -> str:
@@ -100,6 +127,23 @@ def is_english(raw: str, cleaned: str) -> bool:
         foreign = sum(n for letter, n in counts.items() if letter.isalpha() and letter > "\u036f")
         if 2 * foreign > sum(n for letter, n in counts.items() if letter.isalpha()):
             return False
-    words = cleaned.lower().split()
+    return not _in_another_language(cleaned)
+
+
+def english_part(abstract: str) -> str:
+    """Some journals put translations after the English."""
+    if sum(map(_OTHER_LANGUAGES.__contains__, abstract.split())) < 10:
+        return abstract
+    sentences = every_sentence(abstract)
+    for start in range(1, len(sentences)):
+        if _in_another_language(sentences[start], 2):
+            opening, rest = " ".join(sentences[:start]), " ".join(sentences[start:])
+            if _in_another_language(rest) and not _in_another_language(opening, 2):
+                return clean(opening)
+    return abstract
+
+
+def _in_another_language(text: str, least: int = 5) -> bool:
+    words = text.lower().split()
     other = sum(map(_OTHER_LANGUAGES.__contains__, words))
-    return other < 5 or other <= sum(map(_ENGLISH.__contains__, words))
+    return other >= least and other > sum(map(_ENGLISH.__contains__, words))

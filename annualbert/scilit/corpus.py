@@ -26,7 +26,7 @@ from annualbert.corpus.tex.abstract import abstract_text
 from annualbert.errors import UserError
 from annualbert.files import remove
 from annualbert.parallel import Workers
-from annualbert.scilit.cleaning import LONGEST, clean, has_entities, is_english
+from annualbert.scilit.cleaning import LONGEST, clean, english_part, has_entities, is_english, plain
 from annualbert.scilit.duplicates import Article, Distinct
 
 FOLDER, UNREADABLE = "corpus", "unreadable.jsonl"
@@ -126,7 +126,7 @@ def _article(record: Record, window: Window, min_sentences: int) -> Article | st
     if max(len(record.abstract), len(record.title), len(record.journal)) > LONGEST:
         return "too long"
     raw = [abstract_text(text) if record.tex else text for text in (record.title, record.abstract)]
-    title, abstract = map(clean, raw)
+    title, abstract = plain(raw[0]), english_part(clean(raw[1]))
     if not is_english(raw[1], abstract):
         return "non-English"
     if not _WORD.search(abstract):
@@ -148,7 +148,7 @@ def _article(record: Record, window: Window, min_sentences: int) -> Article | st
 
 def _journal(name: str) -> str:
     """A name in another script is still a name."""
-    return clean(name) if has_entities(name) or "</" in name else name
+    return plain(name) if has_entities(name) or "</" in name else name
 
 
 def _write_shards(articles: Iterable[dict[str, Any]], folder: Path) -> dict[int, int]:

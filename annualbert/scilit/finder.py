@@ -14,7 +14,7 @@ from transformers import AutoModelForSequenceClassification
 from annualbert import layout
 from annualbert.encoders import loading
 from annualbert.errors import UserError
-from annualbert.scilit.cleaning import LONGEST, clean, is_english
+from annualbert.scilit.cleaning import LONGEST, clean, english_part, is_english, plain
 from annualbert.scilit.splits import text_of
 
 FEW_WORDS = 20
@@ -71,7 +71,7 @@ class JournalFinder:
             raise UserError(f"Ask for at least one journal, not {top}.")
         if len(title) + len(abstract) > LONGEST:
             raise UserError(f"The text has over {LONGEST:,} characters. Give only the abstract.")
-        text = text_of(clean(title), clean(abstract))
+        text = text_of(plain(title), english_part(clean(abstract)))
         if not is_english(text_of(title, abstract), text):
             raise UserError("The finder has read English only. Give the English abstract.")
         if not text:

@@ -2,6 +2,8 @@
 
 import re
 
+from tokenizers import Tokenizer
+
 from annualbert.analysis.study import Findings, Rows, Study
 from annualbert.config.scilit import OWN
 from annualbert.encoders.roster import VOCABULARY, fetching, roster_of
@@ -9,7 +11,7 @@ from annualbert.evaluation.vocabularies import entries, jaccard
 from annualbert.scilit.pretraining import ask_for_subwords
 
 KINDS = {"bpe": f"{OWN} BPE", "wordpiece": f"{OWN} WordPiece"}
-COLUMNS = ("vocabulary", "entries", "with_numbers", "other", "share_in_other", "jaccard")
+COLUMNS = ("vocabulary", "tokens", "strings", "with_numbers", "other", "share_in_other", "jaccard")
 
 
 def compare_subwords(study: Study) -> Findings:
@@ -17,20 +19,20 @@ def compare_subwords(study: Study) -> Findings:
     others = study.config.scilit.baselines
     roster = roster_of({each.name: study.ask(fetching(each, VOCABULARY)) for each in others})
     folders = {KINDS[kind]: own[kind].source(kind) for kind in own} | roster.encoders
-    words = {name: entries(folder.path / "tokenizer.json") for name, folder in folders.items()}
-    rows = [
-        (
-            name,
+    files = {name: folder.path / "tokenizer.json" for name, folder in folders.items()}
+    words = {name: entries(file) for name, file in files.items()}
+    rows = []
+    for name, ours in words.items():
+        sizes = (
+            Tokenizer.from_file(str(files[name])).get_vocab_size(),
             len(ours),
             _with_numbers(ours),
-            other,
-            len(ours & its) / len(ours),
-            jaccard(ours, its),
         )
-        for name, ours in words.items()
-        for other, its in words.items()
-        if other != name
-    ]
+        rows += [
+            (name, *sizes, other, len(ours & its) / len(ours), jaccard(ours, its))
+            for other, its in words.items()
+            if other != name
+        ]
     notes = [
         f"The text gives the {KINDS[kind]} only {result.value:,} of its {wanted:,} tokens."
         for kind, result in own.items()

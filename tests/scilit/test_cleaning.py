@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annualbert.config.scilit import Window
-from annualbert.scilit.cleaning import clean, has_entities, is_english
+from annualbert.scilit.cleaning import clean, english_part, has_entities, is_english, plain
 
 PIECES = [
     *("&", "amp;", "&lt;", "&gt;", "&#x4e2d;", "&#8203;", "&alpha;", "&nbsp;", ";", "<", ">", "/"),
@@ -26,6 +26,10 @@ def test_cleaning_twice_equals_cleaning_once(text):
         ("&lt;i&gt;E. coli&lt;/i&gt; grows", "E. coli grows"),
         ("<jats:title>Abstract</jats:title><jats:p>CO<jats:sub>2</jats:sub></jats:p>", "CO2"),
         ("Abstract: We see.\r\n Abstract algebra", "We see. Abstract algebra"),
+        (
+            '<h4>Aim</h4>See <a href="x">this</a>: <tex-math><![CDATA[a<c]]></tex-math>',
+            "See this: a<c",
+        ),
         ("Abstract algebra helps.", "Abstract algebra helps."),
         ("β-Schrödinger ≤ 3 Å, ℝ² ± 1 °C", "β-Schrödinger ≤ 3 Å, ℝ² ± 1 °C"),
         ("Ginseng (人参) and ﬁbre, e\u0301", "Ginseng () and fibre, é"),
@@ -44,11 +48,24 @@ def test_what_is_decoded_removed_and_kept(raw, cleaned):
         "Crown Copyright (c) 2012 Published by Elsevier Inc.",
         "Copyright 2001 Academic Press",
         "Published by AIP Publishing.",
+        "((c) 2014 WILEY-VCH Verlag)",
+        "& COPY; 2023 Elsevier B.V.",
+        "J. Cell. Biochem. 118: 3586-3594, 2017. (c) 2017 Wiley",
+        "PLoS ONE 7(12): e52762. doi:10.1371/journal.pone.0052762",
+        "Received 14 October 2010, accepted 2 May 2011.",
     ],
 )
 def test_a_copyright_line_goes_since_it_gives_the_journal_away(notice):
-    text = "Copyright law covers (a) books, (b) films and (c) 20 maps, published by anyone."
-    assert clean(f"{text} {notice}") == text
+    text = "Copyright law covers books. We gave (b) SPSS © software or (c) 2000 mg of it to anyone."
+    assert clean(f"{text} {notice}") == text == clean(text)
+
+
+def test_a_title_keeps_its_first_word_and_an_abstract_loses_its_translation():
+    assert plain("Abstract Meaning Representation") == "Abstract Meaning Representation"
+    english = "We dug at La Paz de la Sierra. The site is old."
+    spanish = "El objetivo de este estudio es evaluar la calidad de los datos en el país. " * 2
+    assert english_part(f"{english} {spanish}") == english
+    assert english_part(spanish) == spanish
 
 
 def test_other_scripts_and_languages_are_not_english():

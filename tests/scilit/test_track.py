@@ -12,6 +12,7 @@ from transformers import AutoTokenizer, pipeline
 from annualbert import JournalFinder
 from annualbert.cli import main
 from annualbert.demo import journals
+from annualbert.encoders.texts import read_lines
 from annualbert.errors import UserError
 from annualbert.evaluation.tasks.examples import SPLITS, Example, read_split
 from annualbert.scilit.categories import read_mapping, sort_corpus
@@ -137,11 +138,13 @@ def test_the_command_gives_ten_journals_or_a_plain_error(scored, monkeypatch, ca
 
 def test_the_margin_and_the_map_of_categories_compute_nothing_again(study_with, scored, tmp_path):
     plain = study_with(categories={"margin": 0}).finish(sort_corpus)
-    topics = Counter(row["topic"] for row in records(plain.tables["article_topics"]))
-    assert {name: count for name, count, _ in plain.tables["categories"].rows} == topics
+    files = study_with().run.store.root.glob("cells/article-topics-*/predicted.jsonl")
+    _, topics, margins = zip(*(row for file in files for row in read_lines(file)), strict=True)
+    assert {name: count for name, count, _ in plain.tables["categories"].rows} == Counter(topics)
+    assert len(topics) == 434
 
     (tmp_path / "map.csv").write_text("topic,category\nmath,FORMAL\nCS,FORMAL\n")
-    margin = float(np.median([row[2] for row in plain.tables["article_topics"].rows]))
+    margin = float(np.median(margins))
     study = study_with(categories={"margin": margin, "file": str(tmp_path / "map.csv")})
     found = study.finish(sort_corpus)
     shares = {name: share for name, _, share in found.tables["categories"].rows}

@@ -11,13 +11,14 @@ from annualbert.corpus.record import Record, Unreadable
 from annualbert.errors import UserError
 
 _PLAIN = re.compile(r"\s*(?:FN .*\n\s*VR |PT [A-Z] *\n)")
-_TAGGED_HEADER = re.compile(r'\s*"?PT"?([\t,;])(?:"?[A-Z][A-Z0-9]"?\1){3}')
 _MONTH = re.compile("JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC", re.IGNORECASE)
 _KEPT = frozenset({"UT", "DI", "TI", "AB", "SO", "WC", "PY", "PD", "EA"})
 
 
 def recognises(source: Source, table: Table) -> bool:
-    return bool(_PLAIN.match(source.head) or _TAGGED_HEADER.match(source.head))
+    lines = source.head[:20_000].upper().split("\n")[: delimited.LINES_ABOVE_HEADER]
+    headers = ({name.strip('" ') for name in re.split("[\t,;]", line)} for line in lines)
+    return bool(_PLAIN.match(source.head)) or any({"TI", "AB", "PY"} <= each for each in headers)
 
 
 def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
@@ -29,6 +30,7 @@ def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
 
 def _cells(tags: Cells) -> Cells:
     """PD is a month without its year. An article in early access has only EA."""
+    tags = {tag.upper(): value for tag, value in tags.items()}
     month, year = _MONTH.search(tags.get("PD", "")), tags.get("PY", "").strip()
     return {
         "id": tags.get("UT"),
