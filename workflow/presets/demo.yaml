@@ -31,6 +31,8 @@ evaluation:
   ner: {epochs: 2, learning_rate: 2.0e-3}
   arxiv: {train: 320, dev: 60, test: 120}
   links:
+    folds: 2
+    pagerank: {tolerance: 1.0e-3, links: 200}
     graphsage: {width: 32, fan_out: 5, train_links: 5000, batch_size: 256, learning_rate: 1.0e-2}
 mining:
   sentences:
