@@ -23,7 +23,8 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 # A file's tests share their trained projects, so each file stays on one worker.
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+# Tests start hundreds of processes, which should not each compile the package again.
+PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test: lint
 	$(PYTEST)

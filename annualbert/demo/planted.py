@@ -51,7 +51,7 @@ class Use(NamedTuple):
 
 
 def uses(year: int) -> list[Use]:
-    rising = min(max(1 / (1 + math.exp(OVERTAKE_YEAR - 0.5 - year)), 0.12), 0.88)
+    rising = min(max(1 / (1 + math.exp(3 * (OVERTAKE_YEAR - 0.5 - year))), 0.12), 0.88)
     return [
         Use(NEW_TERM if year >= NEW_TERM_YEAR else REPLACED_TERM, 0.9, NEW_TERM_CONTEXT),
         Use(RISING_TERM, 0.7 * rising, OVERTAKE_CONTEXT),

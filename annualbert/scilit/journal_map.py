@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -63,16 +64,32 @@ def reduce(
     work: Work, vectors: Source, labels: Source, dimensions: int, seed: int
 ) -> dict[str, Any]:
     """Distances are measured in `dimensions`; the picture is a reduction of its own to two."""
-    from umap import UMAP
+    from sklearn.neighbors import NearestNeighbors
 
     points, journals = np.load(vectors.path).astype(np.float32), read_lines(labels.path)
+    distances, nearest = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(points).kneighbors(points)
+    umap = partial(_umap(), NEIGHBOURS, random_state=seed, n_jobs=1)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         reduced, flat = (
-            UMAP(NEIGHBOURS, size, random_state=seed, n_jobs=1).fit_transform(points)
+            umap(size, precomputed_knn=(nearest.copy(), distances.copy())).fit_transform(points)
             for size in (dimensions, 2)
         )
     drawn = [(journal, *place) for journal, place in zip(journals, flat.tolist(), strict=True)]
     return {**geometry(reduced, journals), "journal_points": drawn}
+
+
+def _umap() -> Any:
+    """Its approximate search, which exact neighbours replace, would compile for a minute."""
+    from numba import config
+
+    compiling, config.DISABLE_JIT = config.DISABLE_JIT, True
+    try:
+        import pynndescent  # noqa: F401
+    finally:
+        config.DISABLE_JIT = compiling
+    from umap import UMAP
+
+    return UMAP
 
 
 def geometry(points: np.ndarray, journals: list[str]) -> dict[str, list[tuple[Any, ...]]]:

@@ -11,7 +11,7 @@ vocab:
 model: {layers: 2, heads: 4, hidden: 64, max_length: 48, dropout: 0.0}
 training:
   base: {learning_rate: 3.0e-3}
-  later: {learning_rate: 3.0e-3}
+  later: {epochs: 2, learning_rate: 3.0e-3}
   one_time: {learning_rate: 3.0e-3}
   batch_size: 8
   init: local
@@ -25,7 +25,7 @@ evaluation:
       train: data/entities/train.conll
       dev: data/entities/dev.conll
       test: data/entities/test.conll
-  models: [M_t, M_2008]
+  models: [M_t]
   seeds: 1
   classification: {epochs: 2, learning_rate: 2.0e-3}
   ner: {epochs: 2, learning_rate: 2.0e-3}
@@ -42,7 +42,7 @@ mining:
 scilit:
   tokenizers: {bpe: 1000, wordpiece: 800}
   model: {layers: 2, heads: 4, hidden: 64, max_length: 64, dropout: 0.0}
-  training: {epochs: 6, learning_rate: 3.0e-3, batch_size: 10, init: local}
+  training: {epochs: 4, learning_rate: 3.0e-3, batch_size: 10, init: local}
   baselines: []
   journals: {min_articles: 20, dev: 0.15, test: 0.15}
   topics: {min_articles: 20, max_articles: 80, dev: 0.15, test: 0.15}
