@@ -22,4 +22,4 @@ dependencies:
       - torch==2.13.0
       - tqdm>=4.66
       - transformers==5.27.1
-      - umap-learn>=0.5.9
+      - umap-learn>=0.5.9,<0.6

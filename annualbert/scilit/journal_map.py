@@ -79,7 +79,7 @@ def reduce(
 
 
 def _umap() -> Any:
-    """Its approximate search, which exact neighbours replace, would compile for a minute."""
+    """Its approximate search, which exact neighbours replace, would compile on import."""
     from numba import config
 
     compiling, config.DISABLE_JIT = config.DISABLE_JIT, True
