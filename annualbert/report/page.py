@@ -33,7 +33,7 @@ def write_report(run: Run) -> None:
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("page.html").render(
-        config=run.config, version=__version__, sections=sections
+        config=run.config, has_series=run.has_series, version=__version__, sections=sections
     )
     with atomically(layout.REPORT) as draft:
         draft.write_text(page, encoding="utf-8")

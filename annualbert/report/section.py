@@ -91,6 +91,12 @@ class Table:
     folded: bool = False
     quoted: bool = False  # the paper's figures, not this run's
 
+    @property
+    def prose_columns(self) -> set[int]:
+        """Those that are set left and may wrap."""
+        cells = (each for row in self.rows for each in enumerate(row))
+        return {column for column, cell in cells if column and len(str(cell)) > 20}
+
 
 @dataclass(frozen=True)
 class Section:
