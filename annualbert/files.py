@@ -50,6 +50,12 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def write_if_changed(path: Path, content: bytes) -> None:
+    if not (path.exists() and path.read_bytes() == content):
+        with atomically(path) as draft:
+            draft.write_bytes(content)
+
+
 def write_json(path: Path, value: Any) -> None:
     with atomically(path) as draft:
         draft.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

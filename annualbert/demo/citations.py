@@ -1,14 +1,14 @@
 """Made-up citations among the miniature's papers, written as OpenAlex's works."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
 from annualbert.demo.papers import LABEL, Paper
-from annualbert.encoders.texts import write_lines
 from annualbert.errors import UserError
-from annualbert.files import atomically
+from annualbert.files import write_if_changed
 
 CITATIONS = Path("data/citations/generated-works.jsonl")
 _FIRST_WORK = 999_000_000_000  # far past OpenAlex's own numbers
@@ -25,21 +25,18 @@ def write_citations(folder: Path, papers: Iterable[Paper]) -> None:
     papers = sorted(papers, key=lambda paper: (paper.year, paper.month, paper.id))
     works = {paper.id: f"https://openalex.org/W{_FIRST_WORK + n}" for n, paper in enumerate(papers)}
     references = _references(papers)
-    with atomically(file) as draft:
-        write_lines(
-            draft,
-            (
-                {
-                    "id": works[paper.id],
-                    "doi": None,
-                    "display_name": LABEL,
-                    "publication_year": paper.year,
-                    "locations": [{"landing_page_url": f"http://arxiv.org/abs/{paper.id}"}],
-                    "referenced_works": [*map(works.get, references[paper.id]), _NOT_ON_ARXIV],
-                }
-                for paper in papers
-            ),
-        )
+    rows = (
+        {
+            "id": works[paper.id],
+            "doi": None,
+            "display_name": LABEL,
+            "publication_year": paper.year,
+            "locations": [{"landing_page_url": f"http://arxiv.org/abs/{paper.id}"}],
+            "referenced_works": [*map(works.get, references[paper.id]), _NOT_ON_ARXIV],
+        }
+        for paper in papers
+    )
+    write_if_changed(file, "".join(json.dumps(row) + "\n" for row in rows).encode())
 
 
 def _references(papers: list[Paper]) -> dict[str, list[str]]:

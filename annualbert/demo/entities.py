@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annualbert.demo import planted
 from annualbert.demo.papers import LABEL, Paper
+from annualbert.files import write_if_changed
 
 ENTITIES = Path("data/entities")
 SENTENCES = {"train": 400, "dev": 80, "test": 120}
@@ -17,7 +18,6 @@ _TYPES = {
 
 
 def write_entities(folder: Path, papers: Sequence[Paper]) -> None:
-    (folder / ENTITIES).mkdir(parents=True, exist_ok=True)
     sentences = iter(
         dict.fromkeys(text for paper in papers for text in paper.abstract if "$" not in text)
     )
@@ -27,4 +27,4 @@ def write_entities(folder: Path, papers: Sequence[Paper]) -> None:
             words = re.findall(r"\w+|\S", sentence)
             lines += [f"{word} {f'B-{_TYPES[word]}' if word in _TYPES else 'O'}" for word in words]
             lines.append("")
-        (folder / ENTITIES / f"{split}.conll").write_text("\n".join(lines), encoding="utf-8")
+        write_if_changed(folder / ENTITIES / f"{split}.conll", "\n".join(lines).encode())

@@ -1,12 +1,13 @@
 """Generated journal articles, with the faults that cleaning is meant to find."""
 
-import csv
 from pathlib import Path
 from random import Random
 
 from annualbert.demo import language
 from annualbert.demo.language import FIELDS, sentence
 from annualbert.demo.papers import LABEL
+from annualbert.files import write_if_changed
+from annualbert.tables import as_csv
 
 JOURNALS = Path("data/journals")
 ARTICLES_A_JOURNAL = 50
@@ -57,8 +58,5 @@ def write_journals(folder: Path, count: int = ARTICLES_A_JOURNAL) -> None:
         "duplicate": {},
     }
     rows += [row | change for step, change in changes.items() for row in rows[-FAULTS[step] :]]
-    (folder / JOURNALS).mkdir(parents=True, exist_ok=True)
-    with (folder / JOURNALS / "articles.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+    table = as_csv(list(rows[0]), (list(row.values()) for row in rows))
+    write_if_changed(folder / JOURNALS / "articles.csv", table.encode())

@@ -12,7 +12,7 @@ from typing import Any
 from annualbert.demo.eprints import abstract_tex, submission, tar_of
 from annualbert.demo.papers import AUTHOR, LABEL, MOST_PAPERS_PER_YEAR, Paper, papers_of
 from annualbert.errors import UserError
-from annualbert.files import atomically
+from annualbert.files import write_if_changed
 
 METADATA = Path("data/arxiv-metadata-oai-snapshot.json")
 SOURCES = Path("data/sources")
@@ -42,7 +42,7 @@ def write_miniature(
         )
     _refuse_real_data(folder, sources)
     papers = [paper for year in years for paper in papers_of(year, papers_per_year, seed)]
-    _write(folder / METADATA, _snapshot(papers))
+    write_if_changed(folder / METADATA, _snapshot(papers))
     if sources:
         _write_sources(folder, papers)
     return papers
@@ -143,16 +143,12 @@ def _write_sources(folder: Path, papers: list[Paper]) -> None:
             (folder / SOURCES / name).unlink(missing_ok=True)
     # The manifest goes first, since its label is what lets a killed run be repeated.
     head = f"<?xml version='1.0' standalone='yes'?>\n<!-- {LABEL} -->\n"
-    _write(folder / MANIFEST, f"{head}<arXivSRC>\n{''.join(entries)}</arXivSRC>\n".encode())
+    write_if_changed(
+        folder / MANIFEST, f"{head}<arXivSRC>\n{''.join(entries)}</arXivSRC>\n".encode()
+    )
     for name, content in tars.items():
-        _write(folder / SOURCES / name, content)
+        write_if_changed(folder / SOURCES / name, content)
 
 
 def _md5(content: bytes) -> str:
     return hashlib.md5(content, usedforsecurity=False).hexdigest()
-
-
-def _write(path: Path, content: bytes) -> None:
-    if not (path.exists() and path.read_bytes() == content):
-        with atomically(path) as draft:
-            draft.write_bytes(content)

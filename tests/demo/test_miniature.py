@@ -109,9 +109,9 @@ def test_the_tars_give_back_each_papers_body_and_match_their_manifest(tmp_path):
 
 
 def test_another_process_writes_the_same_bytes_and_touches_nothing(tmp_path):
-    write_miniature(tmp_path, papers_per_year=3)
-    times = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
     command = [sys.executable, "-m", "annualbert.demo", tmp_path, "--papers-per-year=3"]
+    subprocess.run(command, check=True, capture_output=True)
+    times = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
     subprocess.run(command, check=True, capture_output=True)
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == times
     with tarfile.open(tmp_path / SOURCES / "arXiv_src_2012_001.tar") as tar:
