@@ -37,7 +37,8 @@ def tasks_section(facts: Facts) -> Section | None:
     tables = [
         _scores(found, None, usual),
         Table(
-            "The paper's figures (its Table 2), not this run's. It does not say which F1 they are.",
+            "The paper's figures (its Table 2), not this run's. It does not say which F1 they are; "
+            "for BERT on ACL-ARC, it is micro F1 that this harness reproduces.",
             ["task", *PAPER_MODELS],
             paper,
             quoted=True,
