@@ -112,7 +112,7 @@ def test_provenance_links_each_model_to_the_one_before(demo):
     for parent, child in zip([{}, *chain], chain, strict=False):
         assert child["parent"] == parent.get("fingerprint")
         assert child["parent_weights_sha256"] == parent.get("weights_sha256")
-        assert child["recipe"]["epochs"] == (1 if parent else 2)
+        assert child["recipe"]["epochs"] == 2
         assert {"format", "tokens", "steps", "heldout_loss", "trained_at", "versions"} <= set(child)
     one_time = json.loads((demo / "M_all/provenance.json").read_text())
     assert one_time["parent"] is None

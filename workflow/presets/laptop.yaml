@@ -14,12 +14,12 @@ evaluation:
   baselines: [] # a base-size model takes over an hour a task on a CPU
   seeds: 2
   classification: {learning_rate: 5.0e-4}
-  ner: {learning_rate: 1.0e-3}
-  arxiv: {train: 3000, dev: 500, test: 1500}
+  ner: {epochs: 4, learning_rate: 2.0e-3}
+  arxiv: {train: 1500, dev: 300, test: 1000}
   links:
     test_links: 10000
     pagerank: {tolerance: 1.0e-4, links: 2000}
-    graphsage: {width: 64, train_links: 100000, learning_rate: 5.0e-3}
+    graphsage: {width: 64, train_links: 50000, learning_rate: 5.0e-3}
 mining:
   probes: {train: 400, test: 100, runs: 4, trees: 25, pool: 600}
   heldout_papers: 200
