@@ -12,9 +12,10 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@
 
+# TARGETS, if given, makes only part of it.
 demo: $(INSTALLED)
 	$(BIN)/python -m annualbert.demo demo
-	$(BIN)/snakemake --directory demo --quiet all --configfile workflow/presets/demo.yaml
+	$(BIN)/snakemake $(TARGETS) --directory demo --quiet all --configfile workflow/presets/demo.yaml
 	@echo "The report, on generated data: $(CURDIR)/demo/results/report.html"
 
 lint: $(INSTALLED)

@@ -65,6 +65,7 @@ def test_a_missing_baseline_sinks_nothing_and_once_there_computes_only_its_own_c
     assert "./late" in {row["model"] for row in rows(project)}
 
 
+@pytest.mark.full
 def test_tables_of_other_labels_are_marked_then_withdrawn_and_come_back_for_free(project):
     before, dump = (project / TASKS).read_bytes(), project.papers()
     project.change(2009, count=3, categories="q-bio.NC")
@@ -79,6 +80,7 @@ def test_tables_of_other_labels_are_marked_then_withdrawn_and_come_back_for_free
     assert computed(project.run(TASKS)) == [] and (project / TASKS).read_bytes() == before
 
 
+@pytest.mark.full
 def test_a_deleted_input_keeps_its_table_until_a_model_changes(project):
     project.configure(inputs={"benchmarks": "purged"})
     assert "nothing is at purged" in project.run("evaluate", fails=True).text
@@ -88,6 +90,7 @@ def test_a_deleted_input_keeps_its_table_until_a_model_changes(project):
     assert not (project / TASKS).exists()
 
 
+@pytest.mark.full
 def test_gc_frees_only_the_cells_that_no_table_uses(project):
     (project / "bad.csv").write_text("text,label\nno label,\n")
     bad = {"name": "bad", **dict.fromkeys(["train", "dev", "test"], "bad.csv")}

@@ -42,24 +42,29 @@ print(json.dumps(answers))
 """
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    """The Makefile's own commands, with the demo folder moved and this Python as the install."""
-    folder = tmp_path_factory.mktemp("checkout")
-    for name in ("Makefile", "Snakefile", "config.yaml", "workflow", "profiles", "envs"):
-        (folder / name).symlink_to(CHECKOUT / name)
-    command = ["make", "demo", f"BIN={Path(sys.executable).parent}", "INSTALLED="]
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_WAIT_POLICY": "passive"}
+def make_demo(folder, *targets):
+    """The Makefile's own commands, with this Python as the install."""
+    settings = [f"BIN={Path(sys.executable).parent}", "INSTALLED=", f"TARGETS={' '.join(targets)}"]
     done = subprocess.run(
-        [*command, "--no-print-directory"],
+        ["make", "demo", *settings, "--no-print-directory"],
         cwd=folder,
-        env=environment,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_WAIT_POLICY": "passive"},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.splitlines()[-1].endswith(str(folder / "demo/results/report.html"))
     return folder / "demo/results"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The models and the analyses of words; a slow test makes the rest."""
+    folder = tmp_path_factory.mktemp("checkout")
+    for name in ("Makefile", "Snakefile", "config.yaml", "workflow", "profiles", "envs"):
+        (folder / name).symlink_to(CHECKOUT / name)
+    tables = [f"mining/{name}.csv" for name in ("sentences", "new_words", "shifts", "dating")]
+    return make_demo(folder, *(f"results/{n}" for n in ["M_2020", "M_all", *tables, "report.html"]))
 
 
 @pytest.fixture(scope="module")
@@ -98,8 +103,9 @@ def test_on_planted_sentences_each_years_best_model_is_on_or_next_to_the_diagona
     assert abs(best - np.arange(len(years))).max() <= 1, best
 
 
+@pytest.mark.full
 def test_every_analysis_has_its_rows_and_its_section(demo):
-    page = (demo / "report.html").read_text()
+    page = (make_demo(demo.parents[1]) / "report.html").read_text()
     for analysis in (each for each in ANALYSES if each.name != "baselines"):
         needs_dgl = analysis.name in ("links_graphsage", "links_temporal")
         for file in analysis.tables.values():
@@ -122,7 +128,7 @@ def test_provenance_links_each_model_to_the_one_before(demo):
 def test_generated_text_is_labelled_wherever_it_shows(demo):
     assert all("generated text" in card.read_text() for card in demo.glob("M_*/README.md"))
     captions = re.findall(r"<figcaption>(.*)</figcaption>", (demo / "report.html").read_text())
-    assert len(captions) > 20 and all("Generated data" in caption for caption in captions)
+    assert len(captions) > 10 and all("Generated data" in caption for caption in captions)
 
 
 def test_the_report_accounts_for_every_line_of_the_dump(demo):

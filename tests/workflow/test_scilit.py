@@ -27,6 +27,7 @@ def write_articles(project, rows):
     (project / "articles.jsonl").write_text("\n".join(map(json.dumps, rows)))
 
 
+@pytest.mark.full
 def test_changing_one_input_retrains_nothing_of_the_other(tmp_path):
     project = created(tmp_path)
     first = project.run(*BOTH)
