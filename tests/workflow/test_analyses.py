@@ -53,6 +53,7 @@ def test_one_command_gives_the_tables_and_the_report_and_then_has_nothing_to_do(
     assert evaluated.run("evaluate", TASKS).did_nothing
 
 
+@pytest.mark.full
 def test_a_missing_baseline_sinks_nothing_and_once_there_computes_only_its_own_cells(project):
     project.configure(evaluation={"baselines": [*SETTINGS["baselines"], "./late"]})
     outcome = project.run("evaluate")

@@ -81,6 +81,7 @@ def test_a_last_year_without_its_final_months_is_refused_unless_allowed(project)
     assert re.search(r"to be trained +2011", project.run("plan").text)
 
 
+@pytest.mark.full
 def test_the_last_word_list_does_not_depend_on_through(project):
     def tokenizer(year):
         return (project / f"results/vocab/{year}/tokenizer.json").read_text()
@@ -98,6 +99,7 @@ def test_the_last_word_list_does_not_depend_on_through(project):
     assert tokenizer(2008) == tokenizer(2011) == growing
 
 
+@pytest.mark.full
 def test_a_table_of_ones_own_trains_with_a_capped_vocabulary_and_equal_budgets(project):
     rows = [
         f"US{year}{n};{n % 12 + 1:02}/28/{year};{paper['abstract'].split(maxsplit=1)[1][:-12]};G06"

@@ -129,6 +129,7 @@ def test_a_new_snapshot_on_frozen_years_trains_only_the_new_year(trained, projec
     assert (project / shard).read_bytes() == (trained / shard).read_bytes()
 
 
+@pytest.mark.full
 def test_the_later_learning_rate_trains_all_but_the_base_year(project):
     project.configure(training={"later": {"learning_rate": 3e-4}})
     outcome = project.run(TARGET)

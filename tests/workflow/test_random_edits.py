@@ -61,9 +61,8 @@ CHANGES = [edit_a_year] * 2 + [change_the_rate, move_the_last_year, shuffle_and_
 CHANGES += [delete_something] * 2
 
 
-@pytest.mark.parametrize(
-    ("seed", "runs"), [(0, 8), *(pytest.param(s, 20, marks=pytest.mark.full) for s in (1, 2))]
-)
+@pytest.mark.full
+@pytest.mark.parametrize(("seed", "runs"), [(0, 8), (1, 20), (2, 20)])
 def test_every_run_leaves_its_target_current_and_submits_nothing_needless(tmp_path, seed, runs):
     rng, oracle = random.Random(seed), Oracle()
     project = Project.create(tmp_path, last=2010, training={"one_time": {"through": 2009}})

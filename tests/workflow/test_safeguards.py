@@ -65,6 +65,7 @@ def test_an_upgrade_retrains_nothing_unasked_and_can_be_frozen_out(
     assert project.weights() == trained.weights() and not project.outdated()
 
 
+@pytest.mark.full
 def test_frozen_years_survive_a_move_a_lost_results_folder_and_a_thaw(trained, project):
     shutil.rmtree(project / "results")
     project.change(2009)
@@ -109,6 +110,7 @@ def test_building_only_the_corpus_marks_the_models_that_it_outdates(project):
     assert project.outdated() == names(2008, 2009)
 
 
+@pytest.mark.full
 def test_a_child_is_not_reused_on_other_parent_weights(project):
     """As when a GPU trains the parent again: same fingerprint, other bytes."""
     for file in project.folder.glob("*/**/provenance.json"):
@@ -163,6 +165,7 @@ def test_gc_lists_until_told_and_spares_what_any_project_needs(project, tmp_path
     assert project.run(TARGET).trained == []
 
 
+@pytest.mark.full
 def test_the_store_may_be_on_another_file_system(trained, project):
     if (
         not Path("/dev/shm").is_dir()
@@ -205,6 +208,7 @@ def in_mid_training(project):
     return controller
 
 
+@pytest.mark.full
 def test_a_killed_run_continues_and_a_changed_year_does_not_use_its_checkpoint(project, tmp_path):
     with in_mid_training(project) as controller:
         os.killpg(controller.pid, signal.SIGKILL)

@@ -99,6 +99,7 @@ def test_an_l40_job_that_sees_no_gpu_fails_once_and_names_its_log(cluster, unbro
     assert (checkout / log).read_text().count("given 4 GPUs") == 1
 
 
+@pytest.mark.full
 def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroken, tmp_path):
     checkout = unbroken.copy_without(tmp_path, 2009)
     checkout.edit("config.yaml", ONE_STEP_A_LIMIT)
