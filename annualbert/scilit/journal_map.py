@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -80,8 +81,7 @@ def reduce(
 
 def _umap() -> Any:
     """Its approximate search, which exact neighbours replace, would compile on import."""
-    from numba import config
-
+    config: Any = import_module("numba").config  # it makes its settings as it loads
     compiling, config.DISABLE_JIT = config.DISABLE_JIT, True
     try:
         import pynndescent  # noqa: F401
