@@ -1,9 +1,7 @@
 """Table 2 and Fig. 3."""
 
-from pandas import DataFrame
-
 from annualbert.evaluation.tasks.datasets import PAPER_TASKS
-from annualbert.report.section import Facts, Figure, Found, Section, Table, heatmap
+from annualbert.report.section import Facts, Figure, Found, Section, Table, heatmap, over_seeds
 
 METRICS = {"macro_f1": "macro F1", "micro_f1": "micro F1", "weighted_f1": "weighted F1"}
 PAPER_MODELS = ("BERT", "BioBERT", "SciBERT", "BiomedBERT", "M_t", "M_all")
@@ -68,14 +66,9 @@ def _scores(found: Found, metric: str | None, caption: str) -> Table:
     rows = []
     for task, about in found.about["tasks"].items():
         own = test[(test["task"] == task) & (test["metric"] == (metric or about["metric"]))]
-        cells = [_spread(own[own["model"] == model]) for model in models]
+        cells = [over_seeds(own[own["model"] == model]) for model in models]
         rows.append([about["title"], *cells, *["missing"] * len(missing)])
     return Table(caption, ["task", *models, *missing], rows, folded=metric is not None)
-
-
-def _spread(seeds: DataFrame) -> str:
-    values = 100 * seeds["value"]
-    return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if len(values) > 1 else "")
 
 
 def _checkpoint(found: Found, task: str) -> str:

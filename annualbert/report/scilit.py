@@ -5,7 +5,16 @@ from textwrap import shorten
 from matplotlib import colormaps
 from pandas import DataFrame
 
-from annualbert.report.section import Facts, Figure, Section, Table, canvas, chart, heatmap
+from annualbert.report.section import (
+    Facts,
+    Figure,
+    Section,
+    Table,
+    canvas,
+    chart,
+    heatmap,
+    over_seeds,
+)
 
 METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1", "top_5": "top 5", "top_10": "top 10"}
 TASKS = {"journals": "Journal Finder", "topics": "Topic classification"}
@@ -101,7 +110,12 @@ def _task_section(facts: Facts, task: str) -> Section | None:
         return Section(TASKS[task], "The corpus cannot give this task.", notes=found.notes)
     header = ["model", *METRICS.values(), "ms a sample"]
     rows = [
-        [name, *(_spread(own, metric) for metric in METRICS), _time(own), about["devices"][name]]
+        [
+            name,
+            *(over_seeds(own[own["metric"] == metric]) for metric in METRICS),
+            _time(own),
+            about["devices"][name],
+        ]
         for name, own in table[table["split"] == "test"].groupby("model", sort=False)
     ]
     rows += [[name, *["missing"] * len(header)] for name in about["missing"]]
@@ -118,11 +132,6 @@ def _task_section(facts: Facts, task: str) -> Section | None:
         ],
         notes=found.notes,
     )
-
-
-def _spread(rows: DataFrame, metric: str) -> str:
-    values = 100 * rows[rows["metric"] == metric]["value"]
-    return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if len(values) > 1 else "")
 
 
 def _time(rows: DataFrame) -> str:

@@ -107,6 +107,12 @@ class Section:
     notes: Sequence[str] = ()
 
 
+def over_seeds(seeds: DataFrame) -> str:
+    """In percent, with the standard deviation if there are several."""
+    values = 100 * seeds["value"]
+    return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if len(values) > 1 else "")
+
+
 @contextmanager
 def canvas(
     figures: list[Figure], caption: str, height: float = 3.6, wide: bool = False
