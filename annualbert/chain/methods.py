@@ -1,0 +1,247 @@
+"""A methods paragraph about the published models, from nothing but their provenance."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from annualbert import layout
+from annualbert.errors import UserError
+from annualbert.training.job import Job, Recipe
+from annualbert.training.provenance import job_of, read_provenance
+
+# Any other setting that is away from its default is stated by name, so none goes unmentioned.
+_IN_WORDS = {"version", "optimizer", "decay", "mask_only", "replay"}
+
+
+def methods_paragraph(results: Path) -> str:
+    """Plain text on one line."""
+    names = layout.published_names(results)
+    if not names:
+        raise UserError(f"{results} holds no model to describe. Train one first.")
+    provenances = [read_provenance(layout.model(name, results)) for name in names]
+    jobs = [job_of(provenance) for provenance in provenances]
+    # M_all reads the years' papers again, so it is counted only where it stands alone.
+    counted = [job for job in jobs if job.name != layout.ONE_TIME] or jobs
+    sentences = [
+        *_cautions(jobs, results),
+        _opening(jobs, provenances),
+        *_corpus(counted),
+        *_vocabulary(counted),
+        *_by_group(jobs, _architecture),
+        *_by_group(jobs, _objective),
+        *_by_group(jobs, _optimization),
+        *_phases(jobs),
+        *_outcome(provenances),
+    ]
+    return " ".join(sentences)
+
+
+def _cautions(jobs: Sequence[Job], results: Path) -> Iterator[str]:
+    if any(job.data["generated"] for job in jobs):
+        yield "These models were trained on generated text, and say nothing about real science."
+    if outdated := [j for j in jobs if (layout.model(j.name, results) / layout.OUTDATED).exists()]:
+        yield f"The inputs or settings have changed since {_titles(outdated, jobs)} finished."
+
+
+def _opening(jobs: Sequence[Job], provenances: Sequence[dict[str, Any]]) -> str:
+    releases = _listed(sorted({each["versions"]["annualbert"] for each in provenances}))
+    return (
+        f"We trained {_count(len(jobs), 'masked language model')} ({_titles(jobs, jobs)}) with "
+        f"annualbert {releases}, after the method of Dong, Lyu and Ke (2025)."
+    )
+
+
+def _corpus(jobs: Sequence[Job]) -> Iterator[str]:
+    def total(key: str) -> int:
+        return sum(job.data[key] for job in jobs)
+
+    papers, full_text = total("papers"), total("full_text")
+    years = _range(job.data[key] for job in jobs for key in ("first_year", "cutoff"))
+    text = "each as its title and abstract"
+    if full_text:
+        text = "all with full text" if full_text == papers else f"{full_text:,} with full text"
+        text += "" if full_text == papers else " and the rest as title and abstract"
+    yield f"The corpus ({jobs[-1].data['name']}, {years}) held {_count(papers, 'paper')}, {text}."
+    if heldout := total("heldout"):
+        yield (
+            f"A hash of the id kept {heldout:,} of them ({heldout / papers:.1%}) out of training "
+            "and of the word counts."
+        )
+    tokens = f"{sum(job.tokens for job in jobs):,} training tokens"
+    if budgets := _setting(jobs, "training.tokens_per_year"):
+        yield (
+            f"A random sample of the papers, of at most {_range(budgets, ',')} tokens for each "
+            f"modelled year, gave {tokens}."
+        )
+    else:
+        yield f"{'The others' if heldout else 'They'} gave {tokens}."
+    if len(_setting(jobs, "corpus.exclude_revised")) == len(jobs) and not total("revised_later"):
+        yield "Papers known to have been revised after their model's year were left out."
+    elif dated := total("with_revision_date"):
+        yield (
+            f"Of the {dated:,} papers whose last revision is dated, "
+            f"{total('revised_later') / dated:.1%} were revised after their model's year."
+        )
+    if total("with_revision_date") < papers:
+        yield (
+            f"No revision date was known for {papers - total('with_revision_date'):,} papers, "
+            "which may carry words from later years."
+        )
+
+
+def _vocabulary(jobs: Sequence[Job]) -> Iterator[str]:
+    first, last = jobs[0], jobs[-1]
+    caps = [
+        f"{_range(found, ',')} {what}"
+        for key, what in (("max_words", "words in all"), ("max_new_words", "new words a year"))
+        if (found := _setting(jobs, f"vocab.{key}"))
+    ]
+    sizes = f"{last.vocabulary_size:,} entries"
+    if first.vocabulary_size != last.vocabulary_size:
+        sizes = (
+            f"{first.vocabulary_size:,} entries in {first.title} and "
+            f"{last.vocabulary_size:,} in {last.title}"
+        )
+    yield (
+        "Tokens were whole, lower-case words, which entered the vocabulary once their running "
+        f"count in the abstracts reached {_range(_setting(jobs, 'vocab.min_count'), ',')}"
+        f"{f', up to {_listed(caps)}' if caps else ''}; with special tokens it had {sizes}."
+    )
+    if ahead := [job for job in jobs if job.data["vocabulary_through"] > job.data["cutoff"]]:
+        yield (
+            f"The word list of {_titles(ahead, jobs)} looks ahead: it was counted through "
+            f"{ahead[-1].data['vocabulary_through']}."
+        )
+
+
+def _by_group(jobs: Sequence[Job], describe: Callable[[Recipe], str]) -> Iterator[str]:
+    """One sentence, unless the models differ in what it says."""
+    groups = _grouped(jobs, lambda job: describe(job.recipe))
+    for text, group in groups.items():
+        yield (
+            f"{text[0].upper()}{text[1:]}."
+            if len(groups) == 1
+            else (f"For {_titles(group, jobs)}, {text}.")
+        )
+
+
+def _architecture(recipe: Recipe) -> str:
+    local = "; a new model's attention heads started on neighbouring positions"
+    bias = "; a new model's output bias started at the words' log frequencies"
+    return (
+        f"the architecture was RoBERTa's, with {_count(recipe.layers, 'layer')}, "
+        f"{_count(recipe.heads, 'attention head')}, hidden size {recipe.hidden}, inputs of up to "
+        f"{recipe.max_length} tokens and dropout {recipe.dropout:g}"
+        f"{local * (recipe.init == 'local')}{bias * recipe.frequency_bias}"
+    )
+
+
+def _objective(recipe: Recipe) -> str:
+    how = "all" if recipe.mask_only else "80%"
+    rest = "" if recipe.mask_only else ", 10% a random word and 10% stayed"
+    return (
+        f"in each epoch {_percent(recipe.mask_rate)} of the words were chosen for prediction, of "
+        f"which {how} became [MASK]{rest}"
+    )
+
+
+def _optimization(recipe: Recipe) -> str:
+    optimizer = {"adamw": "AdamW", "muon": "Muon on the hidden matrices and AdamW on the rest"}
+    warmup = f"rose linearly over {_percent(recipe.warmup)} of each model's steps and "
+    plateau = (
+        f" over the last {_percent(recipe.decay)} of the {'rest' if recipe.warmup else 'steps'}"
+    )
+    others = [
+        f"{name} = {value}"
+        for name, value in recipe.model_dump().items()
+        if name not in _IN_WORDS and not Recipe.model_fields[name].is_required()
+    ]
+    return (
+        f"the optimizer was {optimizer[recipe.optimizer]}, with batches of {recipe.batch_size:,} "
+        f"sequences, weight decay {recipe.weight_decay:g} and seed {recipe.seed}"
+        f"{f' (also {_listed(others)})' if others else ''}; the learning rate "
+        f"{warmup * bool(recipe.warmup)}fell linearly to zero{plateau * (recipe.decay < 1)}"
+    )
+
+
+def _phases(jobs: Sequence[Job]) -> Iterator[str]:
+    for text, group in _grouped(jobs, _phase).items():
+        yield f"{_titles(group, jobs)} {'was' if len(group) == 1 else 'were each'} {text}."
+
+
+def _phase(job: Job) -> str:
+    recipe, cutoff = job.recipe, job.data["cutoff"]
+    if job.parent:
+        start = "continued from the model before, on the papers since that model's year,"
+        if recipe.replay:
+            start += f" with {_percent(recipe.replay)} as much text again from earlier years,"
+    elif job.name == layout.ONE_TIME:
+        start = f"trained from scratch on all years through {cutoff}, shuffled together,"
+    else:
+        start = f"trained from scratch on the papers through {cutoff}"
+    return (
+        f"{start} for {_count(recipe.epochs, 'epoch')} at a peak learning rate of "
+        f"{recipe.learning_rate:g}"
+    )
+
+
+def _outcome(provenances: Sequence[dict[str, Any]]) -> Iterator[str]:
+    seconds = sum(each["device_seconds"] for each in provenances)
+    time = f"{seconds / 60:.1f} device-minutes"
+    if seconds >= 3600:
+        time = f"{seconds / 3600:,.1f} device-hours"
+    steps = _count(sum(each["steps"] for each in provenances), "step")
+    devices = _listed(sorted({each["device"] for each in provenances}))
+    yield f"Training took {steps} and {time} in all ({devices})."
+    yearly = [each for each in provenances if each["name"] != layout.ONE_TIME]
+    losses = {
+        each["name"]: f"{each['heldout_loss']:.2f} nats for M_{each['name']}"
+        for each in [*yearly[:1], *yearly[-1:], *provenances[len(yearly) :]]
+        if each["heldout_loss"] is not None
+    }
+    if losses:
+        yield (
+            "The loss at masked words of a model's own held-out papers was "
+            f"{_listed(list(losses.values()))}"
+            f"{'; these differ in papers, so they do not rank the models' * (len(losses) > 1)}."
+        )
+
+
+def _grouped(jobs: Iterable[Job], key: Callable[[Job], str]) -> dict[str, list[Job]]:
+    groups = defaultdict(list)
+    for job in jobs:
+        groups[key(job)].append(job)
+    return groups
+
+
+def _setting(jobs: Iterable[Job], key: str) -> list[Any]:
+    """Its value for each model that has it set."""
+    return [value for job in jobs if (value := job.data["settings"][key])]
+
+
+def _titles(some: Sequence[Job], jobs: Sequence[Job]) -> str:
+    """`M_2009 to M_2020` stands for every model of `jobs` between the two."""
+    yearly = [job.title for job in some if job.name != layout.ONE_TIME]
+    others = [job.title for job in some[len(yearly) :]]
+    titles = [job.title for job in jobs]
+    if len(yearly) > 2 and titles[titles.index(yearly[0]) :][: len(yearly)] == yearly:
+        yearly = [f"{yearly[0]} to {yearly[-1]}"]
+    return _listed(yearly + others)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _range(values: Iterable[int], form: str = "") -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(format(end, form) for end in (ordered[0], ordered[-1])))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:g}%"
