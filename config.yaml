@@ -68,6 +68,7 @@ training:
   mask_rate: 0.15 # share of the words to predict
   frequency_bias: true # start the output bias at the words' log frequencies
   init: roberta # or local: start attention on neighbouring words, for small models
+  replay: 0.0 # add this many blocks of earlier years for each of a later year's own
   min_tokens: 100000 # refuse a year with fewer
   tokens_per_year: null # give every year this many tokens, from a random sample of its papers
 
@@ -228,7 +229,8 @@ scilit: # `snakemake scilit`, with `inputs.scilit`: see docs/scilit.md
     articles: 200000 # a sample of this size; null sorts them all
 
 runtime: # how jobs run; changing these retrains nothing
-  micro_batch: 32 # blocks in one forward pass on one device; lower it if memory runs out
+  micro_batch: 32 # the most blocks in one pass on one device; fewer if they do not fit
+  compile: null # torch.compile; null uses it on a GPU, for a job long enough to gain
   checkpoint_minutes: 15 # at most this much training is lost when a job is killed
   log_seconds: 30 # between progress lines in the log
   save_margin_seconds: 180 # on Slurm, save and requeue this long before the wall limit

@@ -1,11 +1,11 @@
-"""Work spread over processes, in order and in bounded memory."""
+"""Work spread over processes or done ahead in a thread, in order and in bounded memory."""
 
 import multiprocessing
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Self, TypeVar
 
 Item = TypeVar("Item")
@@ -42,6 +42,15 @@ class Workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def prefetched(items: Iterator[Item]) -> Iterator[Item]:
+    """Make the next item while the caller works on this one. No item may be None."""
+    with ThreadPoolExecutor(1) as maker:
+        upcoming = maker.submit(next, items, None)
+        while (item := upcoming.result()) is not None:
+            upcoming = maker.submit(next, items, None)
+            yield item
 
 
 def _end_with_parent() -> None:

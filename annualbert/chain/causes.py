@@ -16,7 +16,7 @@ class Cause(NamedTuple):
 def explain(old: Job, new: Job, store: Store) -> Cause:
     if old.fingerprint == new.fingerprint:
         return Cause("parent's weights changed" if new.parent else "it was deleted")
-    before, after = old.recipe.model_dump(), new.recipe.model_dump()
+    before, after = dict(old.recipe), dict(new.recipe)
     new_arithmetic = before.pop("version") != after.pop("version")
     reasons = [change.replace("_", " ") for change in _changes(before, after)]
 

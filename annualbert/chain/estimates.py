@@ -24,7 +24,7 @@ class Rate(NamedTuple):
         return "CPU-hours" if self.device == "CPU" else "GPU-hours"
 
     def hours(self, job: Job) -> float:
-        return training_flops(job) / self.flops / 3600
+        return job.flops / self.flops / 3600
 
     def __str__(self) -> str:
         if self.device:
@@ -41,14 +41,6 @@ def parameters(job: Job) -> int:
 
 def model_bytes(job: Job) -> int:
     return 4 * parameters(job)
-
-
-def training_flops(job: Job) -> float:
-    """Six operations a weight and token, plus attention; the output layer sees masked ones only."""
-    recipe = job.recipe
-    encoder = recipe.layers * recipe.hidden * (72 * recipe.hidden + 12 * recipe.max_length)
-    output = 6 * recipe.mask_rate * recipe.hidden * (recipe.hidden + job.vocabulary_size)
-    return job.tokens * recipe.epochs * (encoder + output)
 
 
 def measured_rate(store: Store, like: Job) -> Rate:
@@ -70,5 +62,5 @@ def rate_of(provenances: Iterable[Path], like: Job) -> Rate:
     # Any measured rate beats the assumed one, which would let a laptop start weeks of work unasked.
     similar = [each for each in measured if shape.items() <= each["recipe"].items()]
     latest = max(similar or measured, key=lambda provenance: provenance["trained_at"])
-    flops = training_flops(job_of(latest)) / latest["device_seconds"]
+    flops = job_of(latest).flops / latest["device_seconds"]
     return Rate(flops, latest["device"], same_shape=bool(similar))

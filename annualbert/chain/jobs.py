@@ -56,7 +56,8 @@ def make_jobs(
         vocabulary, packs = prepared.vocabularies[cutoff], prepared.tokens[name]
         recipe = Recipe(
             **config.model.model_dump(),
-            **phases.model_dump(include=set(Recipe.model_fields)),
+            **phases.model_dump(include=set(Recipe.model_fields) - {"replay"}),
+            replay=phases.replay if parent else 0,
             epochs=phase.epochs,
             learning_rate=phase.learning_rate,
             seed=config.seed,
@@ -71,6 +72,7 @@ def make_jobs(
             vocabulary_size=vocabulary["size"],
             train=[_token_file(pack, "train") for pack in packs],
             heldout=[_token_file(pack, "heldout") for pack in packs],
+            earlier=[*parent.earlier, *parent.train] if parent and phases.replay else [],
             data=_describe(config, prepared, after, cutoff),
         )
         # A frozen year keeps the model of an earlier trainer, but only today's can make a new one.

@@ -107,6 +107,7 @@ class Training(Section):
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     frequency_bias: bool = True
     init: Literal["roberta", "local"] = "roberta"
+    replay: Annotated[float, Field(ge=0, le=10)] = 0
     min_tokens: Count = 100_000
     tokens_per_year: Count | None = None
 
@@ -115,6 +116,7 @@ class Runtime(Section):
     """How a job runs. Nothing here is part of a fingerprint."""
 
     micro_batch: Count = 32
+    compile: bool | None = None
     checkpoint_minutes: Positive = 15
     log_seconds: Positive = 30
     save_margin_seconds: Positive = 180

@@ -27,11 +27,16 @@ def ask_for_control(study: Study) -> Result:
     minutes = 1 + sum(job.tokens for job in real) / TOKENS_A_MINUTE
     shuffled = study.ask(Cell(SHUFFLED, "papers with shuffled years", arguments, minutes, 8000))
     jobs: list[Job] = []
+    base_text = [  # to replay, if the real chain does
+        file.model_copy(update={"path": str((study.run.store / file.path).resolve())})
+        for file in real[0].earlier
+    ]
     for job in real:
         file = shuffled.source(f"{job.name}.bin").path.resolve()
         changes: dict[str, Any] = {
             "train": [TokenFile(path=str(file), **shuffled.value[job.name])],
             "heldout": [],
+            "earlier": [*jobs[-1].earlier, *jobs[-1].train] if jobs and job.earlier else base_text,
             "tokenizer": str(study.model(job.name).path.resolve()),
             "recipe": job.recipe.model_copy(update={"version": RECIPE_VERSION}),
             "parent": jobs[-1].fingerprint if jobs else job.parent,

@@ -1,17 +1,23 @@
 """Resume state: one file a checkpoint, named by its step and its own hash."""
 
-import hashlib
+import os
+import re
+import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from logging import getLogger
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
 
 import torch
-from safetensors.torch import load_file, save
-from torch import nn
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from annualbert.errors import UserError
-from annualbert.files import atomically, file_digest
+from annualbert.files import UNFINISHED, atomically, file_digest
 from annualbert.store import short
 
 FORMAT = 1
@@ -31,19 +37,56 @@ class Position:
         return len(self.losses)
 
 
-def save_checkpoint(
-    folder: Path, model: nn.Module, optimizer: Optimizer, position: Position
-) -> None:
+class Saver:
+    """Training waits for a copy of its state in host memory, and a thread writes that."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._writer = folder, ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.shutdown()
+        self.raise_if_failed()
+
+    def save(self, model: nn.Module, optimizer: Optimizer, position: Position) -> None:
+        if self._writing:
+            self._writing.result()  # one copy at a time
+        tensors = _snapshot(model, optimizer, position)
+        self._writing = self._writer.submit(_write, self._folder, tensors, position.step)
+
+    def raise_if_failed(self) -> None:
+        if self._writing and self._writing.done():
+            self._writing.result()
+
+
+def _snapshot(model: nn.Module, optimizer: Optimizer, position: Position) -> dict[str, Tensor]:
     tensors = {f"model/{name}": value for name, value in model.state_dict().items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
     tensors["format"] = torch.tensor(FORMAT)
     tensors["losses"] = torch.tensor(position.losses, dtype=torch.float32)
     tensors["device_seconds"] = torch.tensor(position.device_seconds, dtype=torch.float64)
-    content = save({name: value.cpu() for name, value in tensors.items()})
-    name = f"step-{position.step:09}-{short(hashlib.sha256(content).hexdigest())}.safetensors"
-    with atomically(folder / name) as draft:
-        draft.write_bytes(content)
+    return {name: value.to("cpu", copy=True) for name, value in tensors.items()}
+
+
+def _write(folder: Path, tensors: dict[str, Tensor], step: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=UNFINISHED, dir=folder) as scratch:
+        file = Path(scratch) / "state"
+        try:
+            save_file(tensors, file)  # unlike `save`, it lets the training thread run
+        except SafetensorError as error:
+            if number := re.search(r"os error (\d+)", str(error)):
+                raise OSError(int(number[1]), os.strerror(int(number[1])), str(folder)) from None
+            raise
+        name = f"step-{step:09}-{short(file_digest(file))}.safetensors"
+        with atomically(folder / name) as draft:
+            draft.touch()
+            shutil.copymode(draft, file)  # so that a group which shares the store can resume
+            file.replace(draft)
     for old in _newest_first(folder)[KEPT:]:
         old.unlink()
 
@@ -65,7 +108,7 @@ def load_checkpoint(folder: Path, model: nn.Module, optimizer: Optimizer) -> Pos
     if tensors["format"] > FORMAT:
         raise UserError(f"{files[0]} was written by a later release. Upgrade annualbert.")
     model.load_state_dict({name: tensors[f"model/{name}"] for name in model.state_dict()})
-    state: dict[int, dict[str, torch.Tensor]] = {}
+    state: dict[int, dict[str, Tensor]] = {}
     for key, value in tensors.items():
         if key.startswith("optimizer/"):
             _, index, name = key.split("/")

@@ -36,6 +36,22 @@ class Recipe(BaseModel):
     beta2: float = 0.98
     epsilon: float = 1e-6
     packed: bool = True  # False gives each paper a padded row of its own
+    optimizer: Literal["adamw", "muon"] = "adamw"
+    embedding_rate: float = 1.0  # with Muon, the embeddings' learning rate over the others'
+    decay: float = 1.0  # share of the steps after the warm-up over which the rate falls
+    mask_only: bool = False  # every chosen word becomes [MASK], in place of 80/10/10
+    replay: float = 0.0  # blocks of earlier years, as a share of the year's own
+
+    @property
+    def highest_mask_rate(self) -> float:
+        return self.mask_rate
+
+    def flops_a_token(self, vocabulary_size: int) -> float:
+        """Six operations a weight, plus attention. Past the last attention, masked tokens only."""
+        hidden, masked = self.hidden, (self.mask_rate + self.highest_mask_rate) / 2
+        attention, feed_forward = 18 * hidden + 12 * self.max_length, 54 * hidden
+        everywhere = self.layers * attention + (self.layers - 1) * feed_forward
+        return hidden * (everywhere + masked * (feed_forward + 6 * (hidden + vocabulary_size)))
 
     @model_serializer(mode="wrap")
     def _without_later_defaults(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -65,6 +81,7 @@ class Job(BaseModel):
     vocabulary_size: int
     train: list[TokenFile]
     heldout: list[TokenFile]
+    earlier: list[TokenFile] = []  # to replay: its ancestors' tokens, so in `parent` already
     data: dict[str, Any] = {}  # what the tokens were made from, for the card and the plan
 
     @property
@@ -86,6 +103,14 @@ class Job(BaseModel):
     @property
     def tokens(self) -> int:
         return sum(file.tokens for file in self.train)
+
+    @property
+    def tokens_seen(self) -> float:
+        return self.tokens * self.recipe.epochs * (1 + self.recipe.replay)
+
+    @property
+    def flops(self) -> float:
+        return self.tokens_seen * self.recipe.flops_a_token(self.vocabulary_size)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -4,15 +4,21 @@ Packed rows have no padding, so attention needs no mask and takes the fused kern
 layer's attention only the masked positions go on. `stock.py` gives the weights RoBERTa's names.
 """
 
+from collections.abc import Callable
+from functools import cache
+
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, gelu, linear, scaled_dot_product_attention
+from torch.nn.functional import cross_entropy, gelu, linear, pad, scaled_dot_product_attention
 
 from annualbert.training.job import Recipe
+from annualbert.training.kernels import NO_TARGET, DroppedAttention, WordLoss
+from annualbert.training.passes import TILE
 from annualbert.vocabulary.reserved import PAD
 
 FIRST_POSITION = PAD + 1
 NORM_EPSILON = 1e-5
+NEVER_PREDICTED = -1e4
 
 
 class Layer(nn.Module):
@@ -36,7 +42,10 @@ class Layer(nn.Module):
             for projection in (self.query, self.key, self.value)
         )
         dropout = self.dropout.p if self.training else 0.0
-        context = scaled_dot_product_attention(query, key, value, seen, dropout_p=dropout)
+        if dropout and seen is None and _takes_our_kernels(states):
+            context = DroppedAttention.apply(query, key, value, dropout)
+        else:
+            context = scaled_dot_product_attention(query, key, value, seen, dropout_p=dropout)
         context = context.transpose(1, 2).flatten(2)
         if keep is not None:
             states, context = (x.flatten(0, 1).index_select(0, keep) for x in (states, context))
@@ -49,6 +58,7 @@ class MaskedLM(nn.Module):
         super().__init__()
         hidden = recipe.hidden
         self.packed = recipe.packed
+        self.compiled = False
         self.words = nn.Embedding(vocabulary_size, hidden)
         self.positions = nn.Embedding(FIRST_POSITION + recipe.max_length, hidden)
         self.segment = nn.Embedding(1, hidden)
@@ -61,16 +71,41 @@ class MaskedLM(nn.Module):
 
     def logits(self, inputs: Tensor, chosen: Tensor) -> Tensor:
         """`chosen` indexes the flattened inputs."""
+        return linear(self._states(inputs, chosen), self.words.weight, self.word_bias)
+
+    def forward(self, inputs: Tensor, chosen: Tensor, targets: Tensor) -> Tensor:
+        """The summed loss; the caller divides by the whole batch's count."""
+        states = self._states(inputs, chosen)
+        return self._part(word_loss)(states, self.words.weight, self.word_bias, targets)
+
+    def _states(self, inputs: Tensor, chosen: Tensor) -> Tensor:
         positions = self.positions.weight[FIRST_POSITION : FIRST_POSITION + inputs.shape[1]]
         states = self.words(inputs) + (positions + self.segment.weight)
         states = self.dropout(self.embedding_norm(states))
         seen = None if self.packed else (inputs != PAD)[:, None, None, :]
         *earlier, last = self.layers
+        through = self._part(Layer.forward)
         for layer in earlier:
-            states = layer(states, seen)
-        states = self.head_norm(gelu(self.head(last(states, seen, chosen))))
-        return linear(states, self.words.weight, self.word_bias)
+            states = through(layer, states, seen)
+        return self.head_norm(gelu(self.head(through(last, states, seen, chosen))))
 
-    def forward(self, inputs: Tensor, chosen: Tensor, targets: Tensor) -> Tensor:
-        """The summed loss; the caller divides by the whole batch's count."""
-        return cross_entropy(self.logits(inputs, chosen), targets, reduction="sum")
+    def _part(self, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        """Compiled in parts: the layers share one, and GPUs swap gradients between them."""
+        return _compile(function) if self.compiled and self.training else function
+
+
+def word_loss(states: Tensor, rows: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+    if _takes_our_kernels(states):
+        return WordLoss.apply(states, rows, bias, targets)
+    odd = -len(bias) % TILE  # tensor cores are several times slower on an odd vocabulary
+    logits = linear(states, pad(rows, (0, 0, 0, odd)), pad(bias, (0, odd), value=NEVER_PREDICTED))
+    return cross_entropy(logits, targets, ignore_index=NO_TARGET, reduction="sum")
+
+
+def _takes_our_kernels(states: Tensor) -> bool:
+    return states.is_cpu and not torch.compiler.is_compiling()
+
+
+@cache
+def _compile(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return torch.compile(function, dynamic=False)

@@ -8,17 +8,18 @@ from statistics import fmean
 from tqdm import tqdm
 
 from annualbert.logs import NOT_ON_A_TERMINAL
+from annualbert.training.job import Job
 
 log = getLogger(__name__)
 
 
 class Progress:
-    def __init__(self, name: str, steps: int, first: int, tokens_a_step: float, every: float):
-        self._name, self._steps, self._first = name, steps, first
-        self._tokens_a_step, self._every = tokens_a_step, every
+    def __init__(self, job: Job, steps: int, first: int, every: float) -> None:
+        self._name, self._steps, self._first, self._every = job.title, steps, first, every
+        self._tokens_a_step, self._flops_a_step = job.tokens_seen / steps, job.flops / steps
         self._started = self._logged = time.monotonic()
         self._bar = tqdm(
-            desc=name,
+            desc=job.title,
             total=steps,
             initial=first,
             disable=None,  # unless on a terminal
@@ -31,7 +32,8 @@ class Progress:
         left = timedelta(seconds=round((self._steps - step) / steps_a_second))
         status = (
             f"loss {fmean(losses[-50:]):.3f}, "
-            f"{steps_a_second * self._tokens_a_step:,.0f} tokens/s, {left} left"
+            f"{steps_a_second * self._tokens_a_step:,.0f} tokens/s, "
+            f"{steps_a_second * self._flops_a_step / 1e12:.3g} TFLOPS, {left} left"
         )
         self._bar.set_postfix_str(status, refresh=False)
         self._bar.update(step - self._bar.n)

@@ -28,12 +28,7 @@ log = getLogger(__package__)  # under torchrun this module is `__main__`
 def work(order: Order, terminated: Callable[[], bool]) -> None:
     """Leave either the finished model or a checkpoint in the store."""
     job, training = order.job, order.training
-    cuda = torch.cuda.is_available()
-    accelerator = Accelerator(
-        cpu=not cuda,
-        mixed_precision="bf16" if cuda and torch.cuda.is_bf16_supported(False) else "no",
-        kwargs_handlers=[DistributedDataParallelKwargs(gradient_as_bucket_view=True)],
-    )
+    accelerator = make_accelerator()
     main = accelerator.is_main_process
     # The writer itself holds the lock, so it lasts even if the launcher is killed.
     with sole_writer(training.lock) if main else nullcontext():
@@ -45,22 +40,33 @@ def work(order: Order, terminated: Callable[[], bool]) -> None:
         accelerator.wait_for_everyone()
         if training.model.exists():
             return
-        trainer = Trainer(job, order.store, order.runtime, accelerator)
-        trainer.start(training, order.parent)
         try:
+            trainer = Trainer(job, order.store, order.runtime, accelerator)
+            trainer.start(training, order.parent)
             finished = trainer.run(training, lambda: terminated() or time.time() >= order.stop_at)
         except torch.OutOfMemoryError:
             raise UserError(
-                f"{job.title} does not fit in the GPU's memory. Lower `runtime.micro_batch` "
-                f"(now {order.runtime.micro_batch}); that changes no model and retrains nothing."
+                f"{job.title} ran out of the GPU's memory. See with `nvidia-smi` whether another "
+                f"process shares it, or lower `runtime.micro_batch` (now "
+                f"{order.runtime.micro_batch}); that changes no model and retrains nothing."
             ) from None
         accelerator.end_training()
         if finished and main:
             _store_model(trainer, job, training, order.parent_weights)
 
 
+def make_accelerator() -> Accelerator:
+    cuda = torch.cuda.is_available()
+    return Accelerator(
+        cpu=not cuda,
+        mixed_precision="bf16" if cuda and torch.cuda.is_bf16_supported(False) else "no",
+        kwargs_handlers=[DistributedDataParallelKwargs(gradient_as_bucket_view=True)],
+    )
+
+
 def _check_inputs(order: Order) -> None:
-    expected = {order.store / file.path: file.digest for file in order.job.train}
+    tokens = [*order.job.train, *order.job.earlier]
+    expected = {order.store / file.path: file.digest for file in tokens}
     if order.parent and order.parent_weights:
         expected[order.parent.model / WEIGHTS] = order.parent_weights
     for file, sha256 in expected.items():
