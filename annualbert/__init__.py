@@ -1,7 +1,10 @@
 """One language model per year of science."""
 
+import sys
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
+
+from annualbert.moved import OldNames
 
 if TYPE_CHECKING:
     from annualbert.scilit.finder import JournalFinder
@@ -10,6 +13,8 @@ if TYPE_CHECKING:
 __all__ = ["JournalFinder", "Series"]
 __version__ = "0.1.0"
 _MODULES = {"JournalFinder": "scilit.finder", "Series": "series.series"}
+
+sys.meta_path.append(OldNames())
 
 
 def __getattr__(name: str) -> Any:

@@ -12,8 +12,6 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from annualbert import layout
-from annualbert.analysis import records
-from annualbert.analysis.catalogue import ANALYSES, analyses_of
 from annualbert.analysis.definition import Analysis
 from annualbert.chain.publishing import is_model, whole_model
 from annualbert.cluster import slurm
@@ -28,6 +26,8 @@ from annualbert.scilit.analyses import CLEANING
 from annualbert.series_record import SeriesRecord
 from annualbert.software import software_digests
 from annualbert.store import Store, short
+from annualbert.tracks import records
+from annualbert.tracks.catalogue import ANALYSES, analyses_of
 
 STAGES = ("corpus", "vocabulary", "tokens", "plan")
 # arXiv's 1.8 TB of sources hold about 41 GB of prose, which compresses to about a third.

@@ -15,7 +15,10 @@ _STAGES = {
     "corpus": (["corpus"], ["nltk"]),
     "vocabulary": (["vocabulary"], ["spacy", "tokenizers"]),
     "plan": (["chain", "training"], []),
-    "analyses": (["analysis", "encoders", "evaluation", "mining", "scilit", "corpus"], []),
+    "analyses": (
+        ["analysis", "encoders", "evaluation", "mining", "scilit", "tracks", "corpus"],
+        [],
+    ),
 }
 
 

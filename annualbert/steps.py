@@ -52,12 +52,12 @@ def _cpu_stage(run: Run, arguments: argparse.Namespace) -> None:
             remove(layout.SCRATCH)
     if arguments.step == "corpus":
         resolve_name("annualbert.chain.stage:mark_changed_papers")(run)
-        resolve_name("annualbert.analysis.records:mark_stale")(run)
+        resolve_name("annualbert.tracks.records:mark_stale")(run)
 
 
 def _plan(run: Run, arguments: argparse.Namespace) -> None:
-    from annualbert.analysis import records
     from annualbert.chain.stage import preview, settle
+    from annualbert.tracks import records
 
     try:
         if arguments.step == "preview":
@@ -69,28 +69,28 @@ def _plan(run: Run, arguments: argparse.Namespace) -> None:
 
 
 def _round(run: Run, arguments: argparse.Namespace) -> None:
-    from annualbert.analysis.rounds import plan_round
+    from annualbert.tracks.rounds import plan_round
 
     plan_round(run, arguments.goal, arguments.round)
 
 
 def _cells(run: Run, arguments: argparse.Namespace) -> None:
-    from annualbert.analysis.rounds import read_round
     from annualbert.analysis.worker import compute_batch
+    from annualbert.tracks.rounds import read_round
 
     batch = read_round(run, arguments.goal, arguments.round)["batches"][arguments.batch]
     compute_batch(run, batch["cells"], arguments.cores, arguments.gpus, arguments.log)
 
 
 def _table(run: Run, arguments: argparse.Namespace) -> None:
-    from annualbert.analysis.rounds import rewrite_table
+    from annualbert.tracks.rounds import rewrite_table
 
     rewrite_table(run, arguments.name)
 
 
 def _report(run: Run, arguments: argparse.Namespace) -> None:
-    from annualbert.analysis import records
     from annualbert.report.page import write_report
+    from annualbert.tracks import records
 
     records.withdraw_stale(run)
     write_report(run)

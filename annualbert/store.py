@@ -17,6 +17,7 @@ FORMAT = 1
 SIZES = ".sizes.json"
 DERIVED = ("corpus", "counts", "tokenizers", "tokens")
 CELLS = "cells"
+MODEL_CELLS = "pretraining"  # the kind of cell that holds trained models
 log = getLogger(__name__)
 
 

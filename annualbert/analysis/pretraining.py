@@ -8,10 +8,10 @@ from annualbert.chain.estimates import rate_of
 from annualbert.errors import UserError
 from annualbert.files import file_digest
 from annualbert.layout import PROVENANCE, WEIGHTS
-from annualbert.store import CELLS, Store, Training, mirror
+from annualbert.store import CELLS, MODEL_CELLS, Store, Training, mirror
 from annualbert.training.job import Job
 
-PRETRAINING = Kind("pretraining", f"{__name__}:pretrain", Machine.TRAINING)
+PRETRAINING = Kind(MODEL_CELLS, f"{__name__}:pretrain", Machine.TRAINING)
 ON_ONE_GPU = PRETRAINING._replace(machine=Machine.GPU)
 
 

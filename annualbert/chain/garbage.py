@@ -9,11 +9,10 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from annualbert import layout
-from annualbert.analysis.pretraining import PRETRAINING
 from annualbert.chain.publishing import whole_model
 from annualbert.errors import UserError
 from annualbert.series_record import SeriesRecord, is_own_copy
-from annualbert.store import CELLS, DERIVED, Store, is_locked
+from annualbert.store import CELLS, DERIVED, MODEL_CELLS, Store, is_locked
 
 
 class Garbage(NamedTuple):
@@ -73,7 +72,7 @@ def find_garbage(store: Store, records: Iterable[SeriesRecord]) -> list[Garbage]
     ]
     for entry in sorted((store / CELLS).glob("[!.]*")):
         if entry.with_suffix("") not in needed:
-            trained = entry.name.startswith(PRETRAINING.name)
+            trained = entry.name.startswith(MODEL_CELLS)
             what = "a TRAINED model" if trained else "an analysis"
             found.append(Garbage(entry, _bytes(entry), f"{what} of other inputs or settings"))
     for entry in sorted(store.models.glob("*")):

@@ -1,7 +1,7 @@
 """The analyses that this report lacks, each with what would add it."""
 
-from annualbert.analysis.catalogue import ANALYSES
 from annualbert.report.section import Facts, Section
+from annualbert.tracks.catalogue import ANALYSES
 
 
 def not_run_section(facts: Facts) -> Section | None:

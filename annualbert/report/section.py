@@ -16,12 +16,12 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from pandas import DataFrame
 
 from annualbert import layout
-from annualbert.analysis.catalogue import ANALYSES
-from annualbert.analysis.records import read_record
 from annualbert.chain.jobs import Prepared
 from annualbert.config.schema import Config
 from annualbert.run import read_manifest
 from annualbert.tables import read_csv
+from annualbert.tracks.catalogue import ANALYSES
+from annualbert.tracks.records import read_record
 from annualbert.training.provenance import read_provenance
 
 COLOURS = [

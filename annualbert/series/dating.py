@@ -9,15 +9,15 @@ import numpy as np
 from pandas import DataFrame
 
 from annualbert import layout
-from annualbert.analysis import records
 from annualbert.chain.publishing import whole_model
+from annualbert.encoders.lexicon import Lexicon
 from annualbert.errors import UserError
 from annualbert.files import digest, read_versioned
 from annualbert.mining.losses import masked_losses
 from annualbert.mining.words.analyses import DATING
 from annualbert.mining.words.calibration import Calibration, features, means, median_years
 from annualbert.mining.words.evidence import unknown_words
-from annualbert.series.lexicon import Lexicon
+from annualbert.tracks import records
 
 EVERY_WORD = 7  # passes that mask them all
 

@@ -14,13 +14,13 @@ from transformers import AutoModel, AutoModelForMaskedLM
 
 from annualbert import layout
 from annualbert.encoders import embedding, loading
+from annualbert.encoders.blanks import Blank, Guess, guess
+from annualbert.encoders.lexicon import Lexicon
 from annualbert.errors import UserError
 from annualbert.mining import weights
+from annualbert.mining.words.history import History
 from annualbert.series import dating
-from annualbert.series.blanks import Blank, Guess, guess
 from annualbert.series.folders import find_models, vocabulary_through
-from annualbert.series.history import History
-from annualbert.series.lexicon import Lexicon
 from annualbert.series.neighbors import nearest
 from annualbert.series.years import chosen, is_many, latest_until, one_or_many, span, year_of
 

@@ -50,10 +50,10 @@ def installed_with(requirements, found):
 @pytest.mark.parametrize(
     ("env", "modules"),
     [
-        ("corpus", "analysis.records chain.stage"),
+        ("corpus", "tracks.records chain.stage"),
         ("training", "training.order"),
-        ("graphsage", "analysis.rounds analysis.worker"),
-        ("report", "analysis.records report.page"),
+        ("graphsage", "tracks.rounds analysis.worker"),
+        ("report", "tracks.records report.page"),
     ],
 )
 def test_a_job_starts_with_only_the_libraries_of_its_environment(env, modules):

@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from annualbert.analysis.catalogue import ANALYSES
 from annualbert.demo import planted
 from annualbert.mining.losses import masked_losses
 from annualbert.report.page import OF_THE_ANALYSES, OF_THE_SERIES
 from annualbert.tables import read_csv
+from annualbert.tracks.catalogue import ANALYSES
 from tests.workflow import demo_words
 from tests.workflow.project import CHECKOUT, names
 

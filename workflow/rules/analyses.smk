@@ -2,9 +2,9 @@
 
 from itertools import count
 
-from annualbert.analysis.catalogue import ANALYSES, TRACKS, analyses_of
+from annualbert.tracks.catalogue import ANALYSES, TRACKS, analyses_of
 from annualbert.analysis.cells import Machine
-from annualbert.analysis.rounds import read_round
+from annualbert.tracks.rounds import read_round
 from annualbert.sizing import batch_request
 
 ROUND = str(layout.round_plan("{run}", "{goal}", "{round}"))

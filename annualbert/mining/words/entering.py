@@ -3,7 +3,7 @@
 from annualbert import layout
 from annualbert.analysis.study import Findings, Rows, Study
 from annualbert.mining.words import fields
-from annualbert.series.history import History
+from annualbert.mining.words.history import History
 
 COLUMNS = ("year", "rank", "word", "count", "count_before", "count_after")
 

@@ -8,10 +8,10 @@ from transformers import AutoModelForMaskedLM
 
 from annualbert.analysis.cells import Source, Work
 from annualbert.config.mining import Sentence
+from annualbert.encoders.blanks import Blank, Guess, guess
+from annualbert.encoders.lexicon import Lexicon
 from annualbert.encoders.loading import load_model
 from annualbert.errors import UserError
-from annualbert.series.blanks import Blank, Guess, guess
-from annualbert.series.lexicon import Lexicon
 
 
 class Reader(BaseModel):

@@ -5,7 +5,7 @@ from annualbert.analysis.study import Findings, Rows, Study
 from annualbert.encoders.roster import ask_for_baselines, roster_of
 from annualbert.layout import ONE_TIME, RESULTS
 from annualbert.mining.words import fields
-from annualbert.series.history import History
+from annualbert.mining.words.history import History
 
 FILLING = Kind("filling", f"{__package__}.filling:fill_sentences", Machine.CPU)
 COLUMNS = (

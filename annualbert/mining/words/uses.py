@@ -9,9 +9,9 @@ import torch
 
 from annualbert.analysis.cells import Source, Work
 from annualbert.encoders import loading
+from annualbert.encoders.lexicon import Lexicon
 from annualbert.encoders.texts import read_lines
 from annualbert.mining.words.distances import GROUPS, Uses, shifts_and_floors
-from annualbert.series.lexicon import Lexicon
 from annualbert.training.launch import require_gpus
 
 SHOWN = 6  # neighbours, and words beside it

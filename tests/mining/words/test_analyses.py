@@ -7,7 +7,6 @@ from random import Random
 import pytest
 
 from annualbert import Series
-from annualbert.analysis import records as published
 from annualbert.config.loading import parse_config
 from annualbert.corpus.cleaning import ABSTRACT_ONLY, Paper
 from annualbert.corpus.shards import Outcome, YearWriter, read_summary
@@ -15,6 +14,7 @@ from annualbert.errors import UserError
 from annualbert.mining.words.analyses import ANALYSES
 from annualbert.report import words as report
 from annualbert.report.section import Facts
+from annualbert.tracks import records as published
 from tests.analysis.inline import Inline, records
 from tests.series.toy import SENTENCE, YEARS, own_model, own_series, wordpiece_model
 

@@ -9,7 +9,6 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from annualbert import __version__, layout
-from annualbert.analysis.catalogue import ANALYSES
 from annualbert.analysis.cells import identity
 from annualbert.analysis.definition import Analysis
 from annualbert.analysis.inputs import model_digest, signed
@@ -19,6 +18,7 @@ from annualbert.files import atomically, digest, read_versioned, remove, write_j
 from annualbert.run import Run, read_manifest
 from annualbert.store import mirror
 from annualbert.tables import as_csv
+from annualbert.tracks.catalogue import ANALYSES
 
 FORMAT = 1
 

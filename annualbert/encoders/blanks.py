@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from annualbert.encoders.lexicon import Entry, Lexicon
 from annualbert.errors import UserError
-from annualbert.series.lexicon import Entry, Lexicon
 
 _MASK = re.compile(r"\[MASK\]|<mask>", re.IGNORECASE)
 

@@ -8,8 +8,6 @@ from pkgutil import resolve_name
 from typing import Any
 
 from annualbert import layout
-from annualbert.analysis import records
-from annualbert.analysis.catalogue import ANALYSES, analyses_of
 from annualbert.analysis.cells import Cell, Machine
 from annualbert.analysis.definition import Analysis
 from annualbert.analysis.study import Pending, Study
@@ -17,6 +15,8 @@ from annualbert.errors import UserError
 from annualbert.files import write_json
 from annualbert.logs import show
 from annualbert.run import Run
+from annualbert.tracks import records
+from annualbert.tracks.catalogue import ANALYSES, analyses_of
 
 MOST_ROUNDS = 20
 
