@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from annualbert import layout
 from annualbert.corpus.shards import read_papers
 from annualbert.files import file_digest, read_versioned, write_json
+from annualbert.parallel import prefetched
 from annualbert.run import Run, by_year, read_manifest
 from annualbert.store import derived, sweep
 from annualbert.vocabulary.reserved import SEP, UNK
@@ -60,7 +61,7 @@ def write_tokens(
     corpus: dict[int, Path], tokenizer: Tokenizer, budget: int | None, folder: Path
 ) -> None:
     """A budget keeps a random sample of papers, by their ids."""
-    allowance = _within_budget(corpus, tokenizer, budget) if budget else None
+    allowance = within_budget(corpus, tokenizer, budget) if budget else None
     totals = {year: {"tokens": 0, "unknown": 0} for year in corpus}
 
     def counted() -> Iterator[tuple[bool, list[int]]]:
@@ -94,16 +95,19 @@ def write_ids(papers: Iterable[tuple[bool, list[int]]], words: int, folder: Path
 def encoded_papers(
     years: Iterable[Path], tokenizer: Tokenizer
 ) -> Iterator[tuple[dict[str, Any], list[int]]]:
-    columns = ["id", "year", "heldout", "sentences"]
-    batches = (read_papers(folder, columns, batch=256) for folder in years)
-    for papers in chain.from_iterable(batches):
+    def encoded(papers: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[Encoding]]:
         texts = [" ".join(paper["sentences"]) for paper in papers]
-        encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        return papers, tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+
+    columns = ["id", "year", "heldout", "sentences"]
+    batches = chain.from_iterable(read_papers(folder, columns, batch=256) for folder in years)
+    # The tokenizer's threads work on one batch while Python reads the next and unpacks the last.
+    for papers, encodings in prefetched(map(encoded, prefetched(batches))):
         for paper, encoding in zip(papers, encodings, strict=True):
             yield paper, [*encoding.ids, SEP]
 
 
-def _within_budget(corpus: dict[int, Path], tokenizer: Tokenizer, budget: int) -> dict[str, int]:
+def within_budget(corpus: dict[int, Path], tokenizer: Tokenizer, budget: int) -> dict[str, int]:
     """How many tokens of each paper to keep, so that they sum to the budget exactly."""
     drawn = sorted(
         (hashlib.sha256(b"budget " + paper["id"].encode()).digest(), paper["id"], len(ids))
