@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from annualbert import layout
 from annualbert.analysis.cells import FORMAT, RESULT, Cell, Source
-from annualbert.analysis.inputs import model_digest
+from annualbert.analysis.inputs import model_digest, signed
+from annualbert.config.inputs import input_files
 from annualbert.errors import UserError
 from annualbert.files import digest, read_versioned
 from annualbert.run import Run, by_year, read_manifest
@@ -61,6 +62,7 @@ class Study:
         self.run, self.config, self._failures = run, run.config, failures
         self.asked: dict[str, Cell] = {}
         self.pending: dict[str, Cell] = {}
+        self._inputs: dict[str, list[Source]] = {}
 
     def ask(self, cell: Cell) -> Result:
         store, entry = self.run.store, cell.entry
@@ -69,6 +71,12 @@ class Study:
         if not (stored or failure):
             self.pending[entry] = cell
         return Result(store / entry, stored, failure)
+
+    def inputs(self, key: str) -> list[Source]:
+        """The files of `inputs.<key>`, hashed once however many cells stand on them."""
+        if key not in self._inputs:
+            self._inputs[key] = signed(input_files(key, getattr(self.config.inputs, key)))
+        return self._inputs[key]
 
     @cached_property
     def corpus_summaries(self) -> dict[int, dict[str, Any]]:

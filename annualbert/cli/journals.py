@@ -2,26 +2,18 @@
 
 import argparse
 import sys
-from pathlib import Path
 
-from annualbert import layout
+from annualbert.cli.options import add_question
 from annualbert.cli.output import add_output_options, print_table, warn_plainly
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "the journals that suit a title and abstract, with probabilities"
-    parser = commands.add_parser("journals", help=summary, description=summary)
-    parser.set_defaults(command=_journals)
+    results = "where `snakemake scilit` wrote, or the finder's folder"
+    parser = add_question(commands, _journals, summary, results)
     parser.add_argument("--title", default="")
     parser.add_argument("--abstract", default="", help="its text; - is standard input")
     parser.add_argument("--top", type=int, default=10, metavar="N", help="(default: %(default)s)")
-    parser.add_argument(
-        "--results",
-        type=Path,
-        default=layout.RESULTS,
-        metavar="DIR",
-        help="where `snakemake scilit` wrote, or the finder's folder (default: %(default)s)",
-    )
     add_output_options(parser)
 
 

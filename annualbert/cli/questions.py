@@ -2,11 +2,12 @@
 
 import argparse
 import re
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from annualbert import layout
+from annualbert.cli.options import add_question
 from annualbert.cli.output import add_output_options, print_table, warn_plainly
 from annualbert.errors import UserError
 
@@ -19,18 +20,7 @@ PICTURES = (".png", ".svg", ".pdf")
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    def command(run: Any, summary: str) -> argparse.ArgumentParser:
-        parser = commands.add_parser(run.__name__.lstrip("_"), help=summary, description=summary)
-        parser.set_defaults(command=run)
-        parser.add_argument(
-            "--results",
-            type=Path,
-            default=layout.RESULTS,
-            metavar="DIR",
-            help="a folder with one model a year (default: %(default)s)",
-        )
-        return parser
-
+    command = partial(add_question, commands)
     fill = command(_fill, "the likeliest words at a [MASK], year by year")
     trend = command(_trend, "the probability of your words at a [MASK], year by year")
     neighbors = command(_neighbors, "the words nearest to a word, year by year")

@@ -5,6 +5,7 @@ import csv
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,12 +64,9 @@ def _rows(source: Source) -> Iterator[Row | Unreadable]:
         return _lines(source)
     if len(names) == 1 and find_layout(tuple(names), Columns()).abstract:
         return _only_column(source, names[0])
-    try:
-        if delimited.recognises(source, table):
+    if delimited.recognises(source, table):
+        with suppress(delimited.NoTextColumn):
             return delimited.rows(source, table)
-    except UserError as error:
-        if "corpus.table" not in str(error):
-            raise
     raise UserError(f"{source.name}: name a column `text`. Its first line is {first[:80]!r}.")
 
 

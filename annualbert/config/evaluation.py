@@ -9,6 +9,7 @@ from annualbert.config.links import Links
 from annualbert.config.values import BelowOne, Count, OneOrMore, Positive, Section, Year
 
 OWN_YEAR = "M_t"
+SIMPLE_METHODS = ("majority", "tf-idf")
 TaskName = Literal[
     "scierc_rel",
     "acl_arc",

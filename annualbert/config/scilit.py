@@ -5,14 +5,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from annualbert.config.evaluation import Baseline, Baselines, FineTuning, require_distinct
+from annualbert.config.evaluation import (
+    SIMPLE_METHODS,
+    Baseline,
+    Baselines,
+    FineTuning,
+    require_distinct,
+)
 from annualbert.config.model import Model
 from annualbert.config.table import Columns, Table
 from annualbert.config.values import BelowOne, Count, OneOrMore, Positive, Section
 
 CORPUS_NAME = "scilit"
 OWN, UNTRAINED = "ScilitBERT", "no pretraining"
-SIMPLE_METHODS = ("majority", "tf-idf")
 
 
 def _year_or_month(value: object) -> str:
@@ -48,6 +53,7 @@ class ArticleColumns(Columns):
 class ArticleTable(Table):
     columns: ArticleColumns = ArticleColumns()
 
+    setting = "scilit.table"
     keeps_markup = True
 
 

@@ -23,4 +23,5 @@ class Table(Section):
     label_separator: str | None = None
     tex: bool | None = None
 
+    setting: ClassVar[str] = "corpus.table"  # its name in the config, for advice
     keeps_markup: ClassVar[bool] = False  # for a cleaner that counts what it removes

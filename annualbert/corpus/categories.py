@@ -1,7 +1,7 @@
 """arXiv's categories under today's names, and the eight fields that they belong to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 FIELDS = ("physics", "math", "cs", "q-bio", "q-fin", "stat", "eess", "econ")
 
@@ -61,6 +61,10 @@ def major(category: str) -> str:
     if not is_arxiv_category(category):
         return category
     return _FIELD_OF_ARCHIVE.get(_TODAY.get(category, category).partition(".")[0], category)
+
+
+def primary_field(categories: Sequence[str]) -> str:
+    return major(categories[0]) if categories else "none"
 
 
 def is_cross_field(categories: str | Iterable[str]) -> bool:

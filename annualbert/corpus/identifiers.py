@@ -46,7 +46,7 @@ def parse_id(text: str) -> ArxivId | None:
         name = f"{new}.{number}"
         valid = (year, month) >= _FIRST_NEW_MONTH and len(number) == _digits(year)
     else:
-        year += 1900 if year > 90 else 2000
+        year = full_year(year)
         # Without its slash, a name in capitals such as CS9201001 is a patent's.
         archive = archive.lower() if slash == "/" else archive
         name = f"{archive}/{old}"
@@ -64,6 +64,11 @@ def restore_id(number: str) -> ArxivId | None:
         return None
     month = match[1].zfill(4)
     return parse_id(f"{month}.{match[2].ljust(_digits(2000 + int(month[:2])), '0')}")
+
+
+def full_year(short: int) -> int:
+    """arXiv opened in 1991, so two digits are certain."""
+    return short + (1900 if short > 90 else 2000)
 
 
 def _digits(year: int) -> int:

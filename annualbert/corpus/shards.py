@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from annualbert.corpus.categories import major
+from annualbert.corpus.categories import primary_field
 from annualbert.corpus.cleaning import ABSTRACT_ONLY, Paper
 from annualbert.corpus.sorting import content_hash
 from annualbert.files import read_versioned, write_json
@@ -94,7 +94,7 @@ class YearWriter:
         self._totals["sentences"] += len(paper.sentences)
         self._totals["full_text"] += paper.route != ABSTRACT_ONLY
         self._tallies["routes"][paper.route] += 1
-        self._tallies["fields"][major(paper.categories[0]) if paper.categories else "none"] += 1
+        self._tallies["fields"][primary_field(paper.categories)] += 1
         if reason:
             self._tallies["fell_back"][reason] += 1
         if paper.revised:

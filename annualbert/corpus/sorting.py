@@ -28,6 +28,16 @@ def source_hash(record: Record) -> bytes:
     return content_hash(record.id, record.title, record.abstract, record.withdrawn, record.tex)
 
 
+def scratch_database(file: Path) -> sqlite3.Connection:
+    """Quick and not durable: a killed job starts it again."""
+    database = sqlite3.connect(file)
+    database.executescript(
+        """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
+        PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 16384;"""
+    )
+    return database
+
+
 @dataclass
 class YearOfDump:
     papers: int = 0
@@ -41,11 +51,9 @@ class SortedRecords:
     """One record a paper, by year and id, whatever the order of the dump."""
 
     def __init__(self, file: Path, records: Iterable[Record]) -> None:
-        self._db = sqlite3.connect(file)
+        self._db = scratch_database(file)
         self._db.executescript(
-            """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
-            PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 16384;
-            CREATE TABLE seen (id, version, updated, source, details, year, month, record);
+            """CREATE TABLE seen (id, version, updated, source, details, year, month, record);
             CREATE TABLE chosen (year, id, row, PRIMARY KEY (year, id)) WITHOUT ROWID;
             CREATE TABLE texts (id, text);
             CREATE INDEX texts_by_id ON texts (id);"""

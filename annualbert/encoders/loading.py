@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from annualbert.errors import UserError
 
+LONGEST_INPUT = 512  # tokens
 TOKENS_A_BATCH = {"cpu": 2048, "cuda": 32_768}
 
 # Loading a masked language model as an encoder would report its unused head every time.
@@ -56,11 +57,17 @@ def load_model(folder: Path | str, head: Any = AutoModel, **options: Any) -> Any
     return model.eval()
 
 
-def token_ids(tokenizer: Any, texts: Sequence[str], max_length: int = 512) -> list[list[int]]:
+def longest_input(tokenizer: Any, max_length: int = LONGEST_INPUT) -> int:
+    return min(max_length, tokenizer.model_max_length)
+
+
+def token_ids(
+    tokenizer: Any, texts: Sequence[str], max_length: int = LONGEST_INPUT
+) -> list[list[int]]:
     """A paper's own "[MASK]" or "[SEP]" is only text."""
     if not texts:
         return []
-    longest = min(max_length, tokenizer.model_max_length)
+    longest = longest_input(tokenizer, max_length)
     options = {"truncation": True, "max_length": longest, "return_attention_mask": False}
     return tokenizer(list(texts), split_special_tokens=True, **options)["input_ids"]
 

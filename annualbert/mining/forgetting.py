@@ -22,13 +22,13 @@ def loss_matrix(study: Study) -> Findings:
     years, samples = study.config.years.modelled, ask_for_heldout(study)
     control = ask_for_control(study) if study.config.mining.shuffled_control else None
     heldout = {year: sample for year, sample in samples.items() if sample.value["count"]}
-    shared = study.job(years[0]).vocabulary_size  # each vocabulary begins with the one before
+    shared = shared_words(study)
     chains = {"series": {year: study.model(year) for year in years}}
     if control:
         later = {year: control.source(str(year)) for year in years[1:]}
         chains["shuffled"] = {years[0]: study.model(years[0]), **later}
     asked = {
-        (chain, model_year, year): _ask(
+        (chain, model_year, year): ask_for_losses(
             study, f"M_{model_year} of the {chain} on {year}", model, sample, shared
         )
         for chain, models in chains.items()
@@ -56,7 +56,13 @@ def loss_matrix(study: Study) -> Findings:
     )
 
 
-def _ask(study: Study, label: str, model: Source, sample: Result, known: int) -> Result:
+def shared_words(study: Study) -> int:
+    """Each vocabulary begins with the one before."""
+    return study.job(study.config.years.modelled[0]).vocabulary_size
+
+
+def ask_for_losses(study: Study, label: str, model: Source, sample: Result, known: int) -> Result:
+    """Dating asks for the same cells, so the papers are read once for both."""
     arguments = {"model": model, "texts": sample.source(TEXTS), "known": known}
     return study.ask(Cell(LOSSES, label, arguments, 0.05 + sample.value["count"] / 3000))
 

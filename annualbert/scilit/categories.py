@@ -1,23 +1,31 @@
 """Table IV: the corpus sorted into categories by the topic classifier."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow.parquet as pq
 
 from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
 from annualbert.analysis.study import Findings, Rows, Study
+from annualbert.config.table import Columns, Table
 from annualbert.corpus.cleaning import is_heldout
+from annualbert.corpus.metadata import delimited
+from annualbert.corpus.metadata.columns import find_layout
 from annualbert.corpus.metadata.containers import open_sources
+from annualbert.corpus.metadata.source import Source as TextSource
+from annualbert.corpus.record import Unreadable
 from annualbert.encoders.roster import ABSTRACTS_A_MINUTE
 from annualbert.encoders.texts import read_lines, write_lines
 from annualbert.errors import UserError
 from annualbert.scilit.pretraining import ask_for_corpus
 from annualbert.scilit.splits import label_key, text_of
 from annualbert.scilit.tasks import ask_for_classifier, too_few_labels
+
+if TYPE_CHECKING:
+    from annualbert.scilit.finder import Tuned
 
 SORTING = Kind("article-topics", f"{__name__}:predict_topics", Machine.GPU)
 UNCERTAIN, PREDICTED = "UNCERTAIN", "predicted.jsonl"
@@ -56,11 +64,10 @@ def sort_corpus(study: Study) -> Findings:
 
 def predict_topics(work: Work, shard: Source, share: float, classifier: Source) -> list[str]:
     """Each drawn article's best topic, and its logit's lead on the second. Returns all topics."""
-    from annualbert.scilit.finder import Tuned
     from annualbert.training.launch import require_gpus
 
     require_gpus(work.gpus, work.runtime)
-    model, columns = Tuned(classifier.path), ["id", "title", "abstract"]
+    model, columns = _loaded(classifier), ["id", "title", "abstract"]
 
     def predicted() -> Iterator[tuple[Any, ...]]:
         for batch in pq.ParquetFile(shard.path).iter_batches(20_000, columns=columns):
@@ -74,41 +81,37 @@ def predict_topics(work: Work, shard: Source, share: float, classifier: Source) 
     return model.labels
 
 
+@lru_cache(maxsize=1)
+def _loaded(classifier: Source) -> "Tuned":
+    """A job's shards share it."""
+    from annualbert.scilit.finder import Tuned
+
+    return Tuned(classifier.path)
+
+
 def read_mapping(file: Path) -> dict[str, str]:
     """From the key of each topic to its category."""
-    lines = [line for source in open_sources(file) for line in source.text()]
-    for start, line in enumerate(lines[:50], start=1):
-        for separator in ",\t;|":
-            header = [cell.strip().casefold() for cell in _rows([line], separator, file)[0][1]]
-            if {"topic", "category"} <= set(header):
-                return _pairs(_rows(lines[start:], separator, file, start), header, file)
-    raise UserError(f"{file} has no header with the columns `topic` and `category`. Add one.")
-
-
-def _rows(
-    lines: list[str], separator: str, file: Path, above: int = 0
-) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(above))
-    try:
-        return [(above + reader.line_num, cells) for cells in reader]
-    except csv.Error as error:
-        raise UserError(f"{file}, line {above + reader.line_num}: {error}. Mend it.") from error
-
-
-def _pairs(rows: list[tuple[int, list[str]]], header: list[str], file: Path) -> dict[str, str]:
     mapping: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    for number, cells in rows:
-        named = dict(zip(header, (" ".join(cell.split()) for cell in cells), strict=False))
-        topic, category = named.get("topic"), named.get("category")
-        if not any(map(str.strip, cells)):
-            continue
-        if not (topic and category) or any(map(str.strip, cells[len(header) :])):
-            raise UserError(
-                f"{file}, line {number}: give one topic and one category, with quotes around a "
-                "name that holds a comma."
-            )
+    for place, topic, category in (pair for each in open_sources(file) for pair in _pairs(each)):
+        if not (topic and category):
+            raise UserError(f"{file}, {place}: give one topic and one category.")
         category = spellings.setdefault(label_key(category), category)
         if mapping.setdefault(label_key(topic), category) != category:
-            raise UserError(f"{file}, line {number}: {topic!r} has a category already. Keep one.")
+            raise UserError(f"{file}, {place}: {topic!r} has a category already. Keep one.")
     return mapping
+
+
+def _pairs(source: TextSource) -> Iterator[tuple[str, str, str]]:
+    # The reader looks for the header that has these two.
+    table = Table(columns=Columns(abstract="topic", title="category"))
+    found = find_layout(delimited.column_names(source, table), table.columns)
+    if not (found.abstract and found.title):
+        raise UserError(
+            f"{source.name} has no header with the columns `topic` and `category`. Add one."
+        )
+    for row in delimited.rows(source, table):
+        if isinstance(row, Unreadable):
+            raise UserError(f"{row.file}, {row.place}: {row.reason}.")
+        topic, category = (" ".join(row[1][name].split()) for name in (found.abstract, found.title))
+        yield row[0], topic, category

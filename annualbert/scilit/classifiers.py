@@ -13,15 +13,13 @@ from transformers import AutoConfig, AutoModelForSequenceClassification
 
 from annualbert.analysis.cells import Source, Work
 from annualbert.config.evaluation import FineTuning
-from annualbert.encoders import loading
-from annualbert.evaluation.tasks.examples import SPLITS, Example, read_split
-from annualbert.evaluation.tasks.finetuning import fine_tune, logits_of
+from annualbert.evaluation.tasks.examples import Example
+from annualbert.evaluation.tasks.finetuning import fine_tune, logits_of, set_up
 from annualbert.evaluation.tasks.heads import DROPOUT, Classifier
 from annualbert.scilit.rankings import ranking_scores, tested
 from annualbert.scilit.tasks import MODEL
 from annualbert.training import initial, stock
 from annualbert.training.job import Job
-from annualbert.training.launch import require_gpus
 from annualbert.training.model import MaskedLM
 from annualbert.training.rows import open_rows
 
@@ -61,11 +59,7 @@ class StockClassifier(Classifier):
 def tune(
     work: Work, encoder: Source, data: Source, settings: FineTuning, seed: int, keep: bool
 ) -> dict[str, Any]:
-    require_gpus(work.gpus, work.runtime)
-    train, dev, test = (read_split(data.path, split) for split in SPLITS)
-    torch.manual_seed(seed)
-    device = loading.best_device()
-    model = StockClassifier(encoder.path, train, settings.max_length).to(device)
+    model, (train, dev, test) = set_up(StockClassifier, work, encoder, data, settings, seed)
     fine_tune(model, train, dev, settings, seed, work)
     if keep:
         model.calibrate(dev)
@@ -73,7 +67,7 @@ def tune(
     return {
         "dev": ranking_scores(model.logits(dev), model.labels, dev),
         "test": tested(model.logits, model.labels, test),
-        "device": torch.cuda.get_device_name() if device.type == "cuda" else "CPU",
+        "device": torch.cuda.get_device_name() if model.encoder.device.type == "cuda" else "CPU",
     }
 
 

@@ -62,7 +62,7 @@ def build_corpus(
     counts: Counter[str] = Counter()
 
     def cleaned(workers: Workers) -> Iterator[Article]:
-        chunks = _chunks(_named_as_scilits(intake), 500)
+        chunks = _chunks(intake, 500)
         for articles, steps in workers.map(partial(_clean_chunk, window, min_sentences), chunks):
             counts.update(steps)
             yield from articles
@@ -89,14 +89,6 @@ def build_corpus(
             "Widen `scilit.window`, or check `scilit.table.columns` and `scilit.min_sentences`."
         )
     return {"steps": steps, "years": years}
-
-
-def _named_as_scilits(intake: Intake) -> Iterator[Record]:
-    """The readers' advice names the settings of the series' corpus."""
-    try:
-        yield from intake
-    except UserError as error:
-        raise UserError(str(error).replace("corpus.table.", "scilit.table.")) from error
 
 
 def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -1,12 +1,13 @@
 """One copy of each article across all files, found on disk so that memory stays flat."""
 
 import marshal
-import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from annualbert.corpus.sorting import scratch_database
 
 
 class Article(NamedTuple):
@@ -28,11 +29,9 @@ class Distinct:
     """
 
     def __init__(self, file: Path, articles: Iterable[Article]) -> None:
-        self._db = sqlite3.connect(file)
+        self._db = scratch_database(file)
         self._db.executescript(
-            """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
-            PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 16384;
-            CREATE TABLE texts (text);
+            """CREATE TABLE texts (text);
             CREATE TABLE seen (id, date, content, row, doi, journal, topics);
             CREATE TABLE by_text (id, date, content, row, doi, journal, topics);
             CREATE TABLE by_doi (id, date, content, row, doi, journal, topics);"""

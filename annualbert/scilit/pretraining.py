@@ -5,10 +5,8 @@ from typing import Any
 
 from annualbert import layout
 from annualbert.analysis.cells import Cell, Kind, Machine, Source
-from annualbert.analysis.inputs import signed
 from annualbert.analysis.pretraining import ON_ONE_GPU, ask_to_pretrain
 from annualbert.analysis.study import Findings, Result, Rows, Study
-from annualbert.config.inputs import input_files
 from annualbert.config.scilit import CORPUS_NAME, OWN
 from annualbert.training.job import Job, Recipe, TokenFile
 from annualbert.training.provenance import read_provenance
@@ -22,15 +20,14 @@ ARTICLES_A_MINUTE, BYTES_A_MINUTE = 200_000, 100e6
 
 
 def ask_for_corpus(study: Study) -> Result:
-    config = study.config
-    files = input_files("scilit", config.inputs.scilit)
+    config, files = study.config, study.inputs("scilit")
     arguments = {
         # By content, so that neither their names nor their order count.
-        "files": sorted(signed(files), key=lambda file: file.digest),
+        "files": sorted(files, key=lambda file: file.digest),
         "max_unreadable": config.corpus.max_unreadable,
         **{name: getattr(config.scilit, name) for name in ("table", "window", "min_sentences")},
     }
-    minutes = 1 + sum(file.stat().st_size for file in files) / BYTES_A_MINUTE
+    minutes = 1 + sum(file.path.stat().st_size for file in files) / BYTES_A_MINUTE
     return study.ask(Cell(CORPUS, "journal abstracts", arguments, minutes))
 
 

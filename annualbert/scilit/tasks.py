@@ -5,7 +5,8 @@ from pathlib import Path
 from annualbert import layout
 from annualbert.analysis.cells import Cell, Kind, Machine, Source
 from annualbert.analysis.study import Findings, Result, Rows, Study
-from annualbert.config.scilit import OWN, SIMPLE_METHODS, UNTRAINED
+from annualbert.config.evaluation import SIMPLE_METHODS
+from annualbert.config.scilit import OWN, UNTRAINED
 from annualbert.encoders.roster import ask_for_baselines, roster_of
 from annualbert.evaluation.tasks.table import fine_tuning_minutes
 from annualbert.scilit.pretraining import ask_for_scilitbert, ask_for_splits, scilitbert_job

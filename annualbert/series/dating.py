@@ -11,6 +11,7 @@ from pandas import DataFrame
 from annualbert import layout
 from annualbert.chain.publishing import whole_model
 from annualbert.encoders.lexicon import Lexicon
+from annualbert.encoders.loading import longest_input
 from annualbert.errors import UserError
 from annualbert.files import digest, read_versioned
 from annualbert.mining.losses import masked_losses
@@ -67,7 +68,7 @@ def date(
             f"`snakemake {DATING.tables[DATING.name]}` calibrates it and measures its error."
         ]
     table["year"] = table["year"].astype("Int64").where(readable)
-    longest = min(next(iter(lexicons.values())).tokenizer.model_max_length, 512) - 2
+    longest = longest_input(next(iter(lexicons.values())).tokenizer) - 2
     if cut := (words >= longest).sum():
         doubts.append(f"{cut:,} text(s) are dated by their first {longest} words, all that fit.")
     if not readable.all():

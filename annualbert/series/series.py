@@ -117,7 +117,7 @@ class Series:
             some = [lines[n] for n in own]
             if embedding.embed(tokenizer, model, some, parts[-1], pooling == "mean") > MOST_UNKNOWN:
                 _warn(f"The model of {year} lacks over {MOST_UNKNOWN:.0%} of its texts' words.")
-            longest = min(tokenizer.model_max_length, 512)
+            longest = loading.longest_input(tokenizer)
             cut += sum(len(tokenizer(lines[n])["input_ids"]) > longest for n in own)
             through = vocabulary_through(self._folders[year]) or 0
             ahead += sum(dated[n] < through for n in own)

@@ -84,7 +84,7 @@ def publish(
         file.is_file() and file.read_bytes() == text for file, text in texts.items()
     )
     if not unchanged:
-        remove(layout.REPORT)
+        layout.withdraw_report()
         for file, text in texts.items():
             with atomically(file) as draft:
                 draft.write_bytes(text)
@@ -116,7 +116,7 @@ def withdraw_stale(run: Run, analyses: Iterable[Analysis] = ANALYSES) -> None:
     for analysis in analyses:
         remove(analysis.record.parents[1] / layout.OUTDATED)
         if is_stale(analysis, run):
-            remove(layout.REPORT)
+            layout.withdraw_report()
             record = read_record(analysis) or {}
             spare(analysis, record["cells"])
             for path in [*analysis.tables.values(), *map(Path, record["folders"]), analysis.record]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from annualbert.corpus.categories import canonical
-from annualbert.corpus.identifiers import ArxivId, parse_id
+from annualbert.corpus.identifiers import ArxivId, full_year, parse_id
 from annualbert.corpus.metadata.withdrawals import is_withdrawn
 from annualbert.corpus.record import Record
 
@@ -52,7 +52,7 @@ def arxiv_record(
 def _year_of(stamp: str) -> int | None:
     if year := _YEAR.search(stamp):
         return int(year[0])
-    # Mail headers of the 1990s have two digits, which arXiv's age makes certain.
+    # Mail headers of the 1990s have two digits.
     if year := _SHORT_YEAR.search(stamp):
-        return int(year[1]) + (1900 if int(year[1]) > 90 else 2000)
+        return full_year(int(year[1]))
     return None

@@ -30,7 +30,7 @@ _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "is an Excel or Word file. Save it as CSV (UTF-8).",
     b"version https://git-lfs": "is a Git LFS pointer. Fetch the data with `git lfs pull`.",
 }
-_SIDE_FILE = re.compile(
+SIDE_FILE = re.compile(
     r"""(?:^|/) (?: __MACOSX/.* | \.(?!\.?/).* | _SUCCESS | thumbs\.db | desktop\.ini
         | (?:readme|licen[cs]e|copying|notice|citation|changelog|md5sums?|sha\d+sums?)(?:\.\w+)?
         | dataset-metadata\.json | [^/]*\.(?:md|md5|sha256|crc) )$""",
@@ -116,7 +116,7 @@ def _zip_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
         if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
             raise UserError(f"{source.name} is a spreadsheet or document. Save it as CSV (UTF-8).")
         for member in archive.infolist():
-            if member.is_dir() or _SIDE_FILE.search(member.filename):
+            if member.is_dir() or SIDE_FILE.search(member.filename):
                 continue
             try:
                 stream = archive.open(member)
@@ -158,7 +158,7 @@ def _tar_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
     ):
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
-            if member.isfile() and not _SIDE_FILE.search(member.name):
+            if member.isfile() and not SIDE_FILE.search(member.name):
                 content = archive.extractfile(member)
                 assert content is not None
                 yield f"{source.name}:{member.name}", content

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
+from annualbert.config.table import Table
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH_NAME = re.compile(rf"(?<![a-z])({'|'.join(_MONTHS)})", re.IGNORECASE)
 _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|(?<=[\d\s])\+\d\d:?\d\d\b")
@@ -48,21 +50,24 @@ def _iso_day(text: str, day_first: bool | None) -> str:
 
 
 def year_and_month(
-    value: object, date_format: str | None = None, day_first: bool | None = None
+    value: object,
+    date_format: str | None = None,
+    day_first: bool | None = None,
+    setting: str = Table.setting,
 ) -> YearMonth:
     """The month is None where it is absent or could be the day. Raises ValueError."""
     if isinstance(value, date):
         return value.year, value.month
     if isinstance(value, dict) and (parts := value.get("date-parts")):  # Crossref and CSL
-        return _read("-".join(re.findall(r"\d+", str(parts))[:2]))
+        return _read("-".join(re.findall(r"\d+", str(parts))[:2]), None, setting)
     text = str(value).strip()
     if len(text) > 100:
         raise ValueError(f"{text[:40]!r}... is not a date")
-    return _read_as(text, date_format) if date_format else _read(text, day_first)
+    return _read_as(text, date_format, setting) if date_format else _read(text, day_first, setting)
 
 
 @lru_cache(maxsize=1 << 14)
-def _read(text: str, day_first: bool | None = None) -> YearMonth:
+def _read(text: str, day_first: bool | None, setting: str = Table.setting) -> YearMonth:
     if number := _YEAR_AS_NUMBER.fullmatch(text):
         numbers = [number[1] + number[2]]
     elif compact := _COMPACT.fullmatch(text):
@@ -71,12 +76,12 @@ def _read(text: str, day_first: bool | None = None) -> YearMonth:
         numbers = re.findall(r"\d+", _TIME.sub(" ", _ZONE.sub(r"\1", text)))
     years = {int(number) for number in numbers if len(number) > 2}
     if len(years) != 1 or (year := years.pop()) not in _YEARS:
-        raise _doubtful(text)
+        raise _doubtful(text, setting)
     if name := _MONTH_NAME.search(text):
         return year, _MONTHS.index(name[1].lower()) + 1
     others = [int(number) for number in numbers if len(number) <= 2]
     if len(others) > 2 or any(number > 31 for number in others):
-        raise _doubtful(text)
+        raise _doubtful(text, setting)
     if not any(others) or re.search(r"(?<![A-Za-z])[QHWqhw]\d", text):
         return year, None
     if len(numbers[0]) == 4:
@@ -87,21 +92,21 @@ def _read(text: str, day_first: bool | None = None) -> YearMonth:
         months = others
     possible = {month for month in months if 1 <= month <= 12}
     if not possible:
-        raise _doubtful(text)
+        raise _doubtful(text, setting)
     if len(possible) == 2 and day_first is not None:
         return year, months[day_first]
     return year, possible.pop() if len(possible) == 1 else None
 
 
-def _doubtful(text: str) -> ValueError:
+def _doubtful(text: str, setting: str) -> ValueError:
     return ValueError(
         f"the date {text!r} does not give one certain year of four digits. Correct it, or set "
-        "corpus.table.date_format to a pattern such as '%d/%m/%y', or to unix, unix_ms or excel"
+        f"{setting}.date_format to a pattern such as '%d/%m/%y', or to unix, unix_ms or excel"
     )
 
 
 @lru_cache(maxsize=1 << 14)
-def _read_as(text: str, date_format: str) -> YearMonth:
+def _read_as(text: str, date_format: str, setting: str) -> YearMonth:
     try:
         if date_format in _COUNTED_FROM:
             origin, unit = _COUNTED_FROM[date_format]
@@ -110,8 +115,8 @@ def _read_as(text: str, date_format: str) -> YearMonth:
         moment = datetime.strptime(text, date_format)
     except (ValueError, OverflowError, re.error) as error:
         raise ValueError(
-            f"the date {text!r} does not fit corpus.table.date_format ({date_format!r})"
+            f"the date {text!r} does not fit {setting}.date_format ({date_format!r})"
         ) from error
     if not re.search("%[YyGcx]", date_format):
-        raise ValueError(f"corpus.table.date_format ({date_format!r}) has no year: add %Y or %y")
+        raise ValueError(f"{setting}.date_format ({date_format!r}) has no year: add %Y or %y")
     return moment.year, moment.month if re.search("%[mbBjcx]", date_format) else None

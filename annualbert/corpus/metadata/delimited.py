@@ -18,6 +18,10 @@ _SEPARATORS = ",\t;|"
 _DECLARED = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
 
 
+class NoTextColumn(UserError):
+    """For a caller whose user has no setting with which to name one."""
+
+
 class _Header(NamedTuple):
     line: int
     separator: str
@@ -33,6 +37,11 @@ def read(source: Source, table: Table) -> Iterator[Record | Unreadable]:
     return records_of(rows(source, table), source, table, typed=False)
 
 
+def column_names(source: Source, table: Table) -> tuple[str, ...]:
+    header = _find_header(source, table)
+    return header.names if header else ()
+
+
 def rows(source: Source, table: Table) -> Iterator[Row | Unreadable]:
     header = _find_header(source, table)
     assert header is not None
@@ -43,10 +52,10 @@ def rows(source: Source, table: Table) -> Iterator[Row | Unreadable]:
                 f"{source.name}, line {header.line}: two columns are named {name!r}. Rename one."
             )
     if layout.abstract is None and table.columns.abstract is None:
-        raise UserError(
+        raise NoTextColumn(
             f"{source.name} has no header with an abstract column in its first "
-            f"{LINES_ABOVE_HEADER} lines. Add a header, or set corpus.table.columns.abstract to "
-            f"one of the names on line {header.line}: {listed(header.names)}."
+            f"{LINES_ABOVE_HEADER} lines. Add a header, or set {table.setting}.columns.abstract "
+            f"to one of the names on line {header.line}: {listed(header.names)}."
         )
     needed = max(map(header.names.index, layout.essential), default=0) + 1
     return _rows(source, header, needed)

@@ -107,7 +107,7 @@ def _dublin_core(name: str, updated: str, paper: Element, table: Table) -> Recor
             updated=updated,
             tex=table.tex,
         )
-    found = [year_and_month(date, table.date_format) for date in dates]
+    found = [year_and_month(date, table.date_format, setting=table.setting) for date in dates]
     if not name or len({year for year, _ in found}) != 1:
         raise ValueError(f"{name!r} is not an arXiv id, and its dates do not give one year")
     labels = read_labels(subjects, None, of_arxiv=False)

@@ -70,6 +70,7 @@ def _shown(cells: Cells) -> str:
 class _RowReader:
     def __init__(self, source: Source, table: Table, typed: bool, sample: list[Row]) -> None:
         self._name, self._table, self._typed = source.name, table, typed
+        self._columns = f"{table.setting}.columns"
         self._last: tuple[tuple[str, ...], Layout] = ((), find_layout((), table.columns))
         names = tuple(dict.fromkeys(name for _, cells in sample for name in cells))
         self._whole = find_layout(names, table.columns)
@@ -93,7 +94,7 @@ class _RowReader:
         if self._table.columns.id is None and len(texts) > 2 * len(ids) + 10:
             raise UserError(
                 f"{self._name}: {len(texts)} different texts share {len(ids)} values of "
-                f"{column!r}. Set corpus.table.columns.id to a column that tells records apart, "
+                f"{column!r}. Set {self._columns}.id to a column that tells records apart, "
                 "or rename this one to have ids made from the text."
             )
 
@@ -103,7 +104,7 @@ class _RowReader:
         for role, name in self._table.columns:
             if name is not None and plain(name) not in known:
                 raise UserError(
-                    f"{self._name} has no column {name!r}, which corpus.table.columns.{role} "
+                    f"{self._name} has no column {name!r}, which {self._columns}.{role} "
                     f"names. Its columns are {listed(names)}."
                 )
         dated = whole.dates or whole.events or whole.is_snapshot or has_arxiv_ids
@@ -111,7 +112,7 @@ class _RowReader:
             if not found:
                 raise UserError(
                     f"{self._name} has no {role} column under a usual name. Set "
-                    f"corpus.table.columns.{role} to one of {listed(names)}."
+                    f"{self._columns}.{role} to one of {listed(names)}."
                 )
 
     def record(self, place: str, cells: Cells) -> Record:
@@ -185,29 +186,29 @@ class _RowReader:
             return None
         raise ValueError(
             f"the id {name} reads as arXiv's, of {paper.year}, but the date is in {when[0]}. "
-            f"Set corpus.table.columns.date to trust the date, or write the id as arXiv:{name}"
+            f"Set {self._columns}.date to trust the date, or write the id as arXiv:{name}"
         )
 
     def _date(self, place: str, cells: Cells, layout: Layout) -> YearMonth | None:
         if not self._whole.dates and len(self._whole.events) > 1:
             raise UserError(
                 f"{self._name} has several dates: {listed(self._whole.events)}. Set "
-                "corpus.table.columns.date to the one that gives a record's year."
+                f"{self._columns}.date to the one that gives a record's year."
             )
         found: dict[str, YearMonth] = {}
-        errors = []
+        errors, table = [], self._table
         for column in layout.dates or (() if self._whole.dates else layout.events):
             if not _is_missing(cells[column]):
                 try:
                     found[column] = year_and_month(
-                        cells[column], self._table.date_format, self._day_first.get(column)
+                        cells[column], table.date_format, self._day_first.get(column), table.setting
                     )
                 except ValueError as error:
                     errors.append(error)
         if len({year for year, _ in found.values()}) > 1:
             years = " and ".join(f"{column!r} gives {year}" for column, (year, _) in found.items())
             raise UserError(
-                f"{self._name}, {place}: {years}. Set corpus.table.columns.date to the column "
+                f"{self._name}, {place}: {years}. Set {self._columns}.date to the column "
                 "that gives a record's year."
             )
         if errors and not found:

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from annualbert.corpus.identifiers import ArxivId, parse_id
+from annualbert.corpus.identifiers import ArxivId, full_year, parse_id
 
 _BULK_TAR = re.compile(r"arXiv_(?P<kind>src|pdf)_(?P<year>\d\d)\d\d_\d+", re.ASCII)
 _MANIFEST = re.compile(r"arxiv_(?P<kind>src|pdf)_manifest.*\.xml(\.gz)?", re.IGNORECASE)
@@ -29,8 +29,7 @@ def bulk_tar(stem: str) -> tuple[str, int] | None:
     match = _BULK_TAR.fullmatch(stem)
     if match is None:
         return None
-    year = int(match["year"])
-    return match["kind"], year + (1900 if year > 90 else 2000)
+    return match["kind"], full_year(int(match["year"]))
 
 
 def manifest_kind(name: str) -> str | None:

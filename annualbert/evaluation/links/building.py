@@ -11,7 +11,7 @@ import orjson
 
 from annualbert.analysis.cells import Source, Work
 from annualbert.corpus.categories import major
-from annualbert.corpus.shards import read_papers
+from annualbert.corpus.sampling import papers_in
 from annualbert.encoders.texts import read_lines
 from annualbert.evaluation.links import parts
 from annualbert.evaluation.links.citations.reading import NAMES, PAIRS
@@ -23,7 +23,7 @@ NEVER = np.iinfo(np.int16).max
 
 def build_graph(work: Work, citations: Source, corpus: dict[int, Source]) -> dict[str, Any]:
     ids, years_read = [], []
-    for paper in _papers(corpus, ["id", "year"]):
+    for paper in _papers(corpus, "year"):
         ids.append(paper["id"])
         years_read.append(paper["year"])
     years = np.array(years_read, np.int16)
@@ -52,10 +52,8 @@ def build_graph(work: Work, citations: Source, corpus: dict[int, Source]) -> dic
     return {"parts": sizes, "dropped": +dropped, "unmatched": example}
 
 
-def _papers(corpus: dict[int, Source], columns: list[str]) -> Iterator[dict[str, Any]]:
-    for _, folder in sorted(corpus.items()):
-        for papers in read_papers(folder.path, columns, batch=2000):
-            yield from papers
+def _papers(corpus: dict[int, Source], *columns: str) -> Iterator[dict[str, Any]]:
+    return papers_in((corpus[year].path for year in sorted(corpus)), *columns)
 
 
 def _links(citations: Path, ids: list[str]) -> tuple[np.ndarray, Counter[str], str | None]:
@@ -79,7 +77,7 @@ def _write_texts(
     """Returns the primary categories of each part."""
     categories: dict[int, Counter[str]] = {year: Counter() for year in years}
     files = (parts.IDS, parts.CATEGORIES, parts.ABSTRACTS)
-    papers = _papers(corpus, ["id", "title", "abstract", "categories"])
+    papers = _papers(corpus, "title", "abstract", "categories")
     with ExitStack() as stack:
         streams = {
             year: [stack.enter_context((folder / str(year) / file).open("wb")) for file in files]

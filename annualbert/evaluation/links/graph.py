@@ -6,9 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from annualbert.analysis.cells import Cell, Kind, Machine, Source
-from annualbert.analysis.inputs import signed
 from annualbert.analysis.study import Rows, Study
-from annualbert.config.inputs import input_files
 from annualbert.errors import UserError
 from annualbert.evaluation.links.analyses import PACKAGE
 from annualbert.evaluation.links.parts import LINKS
@@ -30,10 +28,10 @@ class Fold(BaseModel, frozen=True):
 class Graph:
     def __init__(self, study: Study) -> None:
         self._config = config = study.config
-        files = input_files("citations", config.inputs.citations)
-        size = sum(file.stat().st_size for file in files)
+        files = study.inputs("citations")
+        size = sum(file.path.stat().st_size for file in files)
         memory_mb = 4000 if size < 1e7 else 16_000
-        arguments = {"files": signed(files), "names": [file.name for file in files]}
+        arguments = {"files": files, "names": [file.path.name for file in files]}
         minutes = 0.02 + size / BYTES_A_MINUTE
         read = study.ask(Cell(READING, "citations", arguments, minutes, memory_mb))
         self._read = read.value

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from logging import getLogger
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -27,18 +27,27 @@ CLIP_NORM = 1.0
 _PARTS = {"cpu": (2048, 1.6), "cuda": (8192, math.inf)}
 log = getLogger(__name__)
 
+Head = TypeVar("Head", bound=Classifier)
+
 
 def score_on_task(
     work: Work, encoder: Source, data: Source, form: Form, settings: FineTuning, seed: int
 ) -> dict[str, Any]:
-    require_gpus(work.gpus, work.runtime)
-    train, dev, test = (read_split(data.path, split) for split in SPLITS)
-    torch.manual_seed(seed)
-    model = HEADS[form](encoder.path, train, settings.max_length).to(loading.best_device())
+    model, (train, dev, test) = set_up(HEADS[form], work, encoder, data, settings, seed)
     selected = fine_tune(model, train, dev, settings, seed, work)
     predicted = predict(model, model.items(test))
     write_lines(work.folder / "test_predictions.jsonl", predicted)
     return {**selected, "test": model.scores(test, predicted)}
+
+
+def set_up(
+    head: type[Head], work: Work, encoder: Source, data: Source, settings: FineTuning, seed: int
+) -> tuple[Head, list[list[Example]]]:
+    """The encoder under a new head, and the task's train, dev and test."""
+    require_gpus(work.gpus, work.runtime)
+    splits = [read_split(data.path, split) for split in SPLITS]
+    torch.manual_seed(seed)
+    return head(encoder.path, splits[0], settings.max_length).to(loading.best_device()), splits
 
 
 def fine_tune(

@@ -36,7 +36,7 @@ class Classifier(nn.Module):
     def __init__(self, encoder: Path, train: Sequence[Example], max_length: int) -> None:
         super().__init__()
         self.tokenizer = loading.load_tokenizer(encoder)
-        self.max_length = min(max_length, self.tokenizer.model_max_length)
+        self.max_length = loading.longest_input(self.tokenizer, max_length)
         self.encoder = loading.load_model(encoder)
         self.labels = sorted({label for example in train for label in self.labels_of(example)})
         self._ids = {label: index for index, label in enumerate(self.labels)}

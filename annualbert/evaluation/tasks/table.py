@@ -6,7 +6,7 @@ from typing import Any
 from annualbert.analysis.cells import RESUMED_MINUTES, Cell, Kind, Machine, Source
 from annualbert.analysis.inputs import signed
 from annualbert.analysis.study import Findings, Result, Rows, Study
-from annualbert.config.evaluation import FineTuning
+from annualbert.config.evaluation import SIMPLE_METHODS, FineTuning
 from annualbert.encoders.roster import ask_for_baselines, roster_of, series_models
 from annualbert.evaluation.tasks.datasets import Located, Task, locate
 from annualbert.evaluation.tasks.examples import SPLITS
@@ -15,7 +15,6 @@ DATASET = Kind("dataset", f"{__package__}.datasets:read_dataset", Machine.CPU)
 DRAWN = Kind("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU)
 SIMPLE = Kind("simple", f"{__package__}.simple:score_simple", Machine.CPU)
 FINE_TUNING = Kind("fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU)
-SIMPLE_METHODS = ("majority", "tf-idf")
 WORDS_A_MINUTE, STEPS_A_MINUTE = 1_500_000, 1500
 COLUMNS = ("task", "model", "checkpoint", "seed", "split", "metric", "value")
 

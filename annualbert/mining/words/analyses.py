@@ -4,6 +4,7 @@ from annualbert.analysis.definition import Analysis, Needs
 from annualbert.config.schema import Config
 from annualbert.encoders.roster import local_files
 from annualbert.layout import ONE_TIME
+from annualbert.mining.needs import every_year, no_heldout, of_the_series, short_of
 
 
 def periods(config: Config) -> tuple[range, range]:
@@ -17,35 +18,25 @@ def periods(config: Config) -> tuple[range, range]:
     return range(early[0], early[1] + 1), range(late[0], late[1] + 1)
 
 
-def _short_of(config: Config, years: int) -> str | None:
-    if not config.has_series:
-        return "`inputs.metadata`"
-    return f"a series of {years} years or more" if len(config.years.modelled) < years else None
-
-
-def _every_year(config: Config) -> list[str]:
-    return [str(year) for year in config.years.modelled]
-
-
 def _sentences(config: Config) -> Needs:
     mining, baselines = config.mining, config.evaluation.baselines
     return Needs(
         settings=[mining.sentences, mining.top_words, baselines],
         corpus=True,
-        models=_every_year(config) + [ONE_TIME] * bool(config.one_time_through),
+        models=every_year(config) + [ONE_TIME] * bool(config.one_time_through),
         files=local_files(baselines),
-        lacking=_short_of(config, 1) or (None if mining.sentences else "`mining.sentences`"),
+        lacking=short_of(config, 1) or (None if mining.sentences else "`mining.sentences`"),
     )
 
 
 def _new_words(config: Config) -> Needs:
     # The last model stands for the word table, which is built on the way to it.
     settings = [config.years.modelled, config.vocab]
-    return Needs(settings, True, _every_year(config)[-1:], lacking=_short_of(config, 2))
+    return Needs(settings, True, every_year(config)[-1:], lacking=short_of(config, 2))
 
 
 def _shifts(config: Config) -> Needs:
-    last, lacking = periods(config)[1][-1], _short_of(config, 2)
+    last, lacking = periods(config)[1][-1], short_of(config, 2)
     if last > config.years.last:
         lacking = lacking or f"a `mining.shifts.late` that ends by {config.years.last}"
     models = [] if lacking else [str(config.years.model_of(last))]
@@ -54,9 +45,7 @@ def _shifts(config: Config) -> Needs:
 
 
 def _dating(config: Config) -> Needs:
-    heldout = None if config.corpus.heldout else "held-out papers: see `corpus.heldout`"
-    settings = config.mining.heldout_papers
-    return Needs(settings, True, _every_year(config), lacking=_short_of(config, 2) or heldout)
+    return of_the_series(config, config.mining.heldout_papers, lacking=no_heldout(config))
 
 
 DATING = Analysis("dating", "mining", f"{__package__}.dating:measure", _dating, ["dating_guesses"])

@@ -7,8 +7,8 @@ from statistics import fmean, variance
 from typing import Any
 
 from annualbert.analysis.cells import Cell, Kind, Machine
-from annualbert.analysis.study import Findings, Result, Rows, Study
-from annualbert.mining.forgetting import BY_PAPER, LOSSES, PASSES
+from annualbert.analysis.study import Findings, Rows, Study
+from annualbert.mining.forgetting import BY_PAPER, PASSES, ask_for_losses, shared_words
 from annualbert.mining.samples import TEXTS, ask_for_heldout
 from annualbert.mining.words import fields
 
@@ -58,7 +58,14 @@ def _fits(study: Study, breaks: list[int]) -> list[dict[str, Any]]:
     heldout = {year: each for year, each in ask_for_heldout(study).items() if each.value["count"]}
     if sum(each.value["count"] >= FEWEST_PAPERS for each in heldout.values()) < 2:
         return []
-    losses = [[_ask_for_losses(study, model, *each) for each in heldout.items()] for model in years]
+    known = shared_words(study)
+    losses = [
+        [
+            ask_for_losses(study, f"M_{model} on {year}", study.model(model), papers, known)
+            for year, papers in heldout.items()
+        ]
+        for model in years
+    ]
     texts = [each.source(TEXTS) for each in heldout.values()]
     arguments = {"models": [*map(study.model, years)], "texts": texts}
     unknown = study.ask(Cell(COUNTING, "unknown words of held-out papers", arguments, 0.5))
@@ -78,14 +85,6 @@ def _fits(study: Study, breaks: list[int]) -> list[dict[str, Any]]:
     ]
     fits = {tuple(fit["calibration"]["years"]): fit for each in asked if (fit := each.value)}
     return list(fits.values())
-
-
-def _ask_for_losses(study: Study, model: int, year: int, papers: Result) -> Result:
-    """The loss matrix's own cells, so that the papers are read once for both."""
-    known = study.job(study.config.years.modelled[0]).vocabulary_size
-    arguments = {"model": study.model(model), "texts": papers.source(TEXTS), "known": known}
-    minutes = 0.05 + papers.value["count"] / 3000
-    return study.ask(Cell(LOSSES, f"M_{model} on {year}", arguments, minutes))
 
 
 def _errors(pairs: list[list[int]]) -> tuple[int, float, float, float]:

@@ -2,7 +2,7 @@
 
 from annualbert.analysis.cells import Cell, Kind, Machine, Source, Work
 from annualbert.analysis.study import Findings, Rows, Study
-from annualbert.corpus.categories import major
+from annualbert.corpus.categories import primary_field
 from annualbert.corpus.sampling import papers_in, sampled
 from annualbert.encoders.roster import ABSTRACTS_A_MINUTE
 from annualbert.encoders.texts import write_lines
@@ -62,7 +62,7 @@ def write_periods(
     for file, years in zip(FILES, corpus, strict=True):
         folders, left, drawn = [year.path for year in years], dict(quotas), {}
         for paper in sampled(papers_in(folders, "categories"), None, "shifts", seed):
-            field = major(paper["categories"][0]) if paper["categories"] else "none"
+            field = primary_field(paper["categories"])
             if left.get(field):
                 left[field] -= 1
                 drawn[paper["id"]] = ""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annualbert.analysis.cells import Source, Work
-from annualbert.corpus.metadata.containers import _SIDE_FILE, open_sources
+from annualbert.corpus.metadata.containers import SIDE_FILE, open_sources
 from annualbert.encoders.texts import write_lines
 from annualbert.errors import UserError
 from annualbert.evaluation.links.citations import edge_list, mag, openalex
@@ -42,7 +42,7 @@ def read_citations(files: Sequence[Path]) -> Ledger:
                 holders[table].append(file)
                 if table == mag.URLS:
                     mag.read_urls(source, of_mag, ledger)
-            elif table == "" or _SIDE_FILE.search(name) or Path(name).stem == "manifest":
+            elif table == "" or SIDE_FILE.search(name) or Path(name).stem == "manifest":
                 ledger.passed_over.append(name)
             elif openalex.recognises(source):
                 of_openalex.read(source)
