@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +42,13 @@ def _cautions(jobs: Sequence[Job], results: Path) -> Iterator[str]:
     if any(job.data["generated"] for job in jobs):
         yield "These models were trained on generated text, and say nothing about real science."
     if outdated := [j for j in jobs if (layout.model(j.name, results) / layout.OUTDATED).exists()]:
-        yield f"The inputs or settings have changed since {_titles(outdated, jobs)} finished."
+        yield f"The inputs or settings have changed since the training of {_titles(outdated)}."
 
 
 def _opening(jobs: Sequence[Job], provenances: Sequence[dict[str, Any]]) -> str:
     releases = _listed(sorted({each["versions"]["annualbert"] for each in provenances}))
     return (
-        f"We trained {_count(len(jobs), 'masked language model')} ({_titles(jobs, jobs)}) with "
+        f"We trained {_count(len(jobs), 'masked language model')} ({_titles(jobs)}) with "
         f"annualbert {releases}, after the method of Dong, Lyu and Ke (2025)."
     )
 
@@ -110,7 +111,7 @@ def _vocabulary(jobs: Sequence[Job]) -> Iterator[str]:
     )
     if ahead := [job for job in jobs if job.data["vocabulary_through"] > job.data["cutoff"]]:
         yield (
-            f"The word list of {_titles(ahead, jobs)} looks ahead: it was counted through "
+            f"The word list of {_titles(ahead)} looks ahead: it was counted through "
             f"{ahead[-1].data['vocabulary_through']}."
         )
 
@@ -122,7 +123,7 @@ def _by_group(jobs: Sequence[Job], describe: Callable[[Recipe], str]) -> Iterato
         yield (
             f"{text[0].upper()}{text[1:]}."
             if len(groups) == 1
-            else (f"For {_titles(group, jobs)}, {text}.")
+            else (f"For {_titles(group)}, {text}.")
         )
 
 
@@ -167,7 +168,7 @@ def _optimization(recipe: Recipe) -> str:
 
 def _phases(jobs: Sequence[Job]) -> Iterator[str]:
     for text, group in _grouped(jobs, _phase).items():
-        yield f"{_titles(group, jobs)} {'was' if len(group) == 1 else 'were each'} {text}."
+        yield f"{_titles(group)} {'was' if len(group) == 1 else 'were each'} {text}."
 
 
 def _phase(job: Job) -> str:
@@ -220,14 +221,14 @@ def _setting(jobs: Iterable[Job], key: str) -> list[Any]:
     return [value for job in jobs if (value := job.data["settings"][key])]
 
 
-def _titles(some: Sequence[Job], jobs: Sequence[Job]) -> str:
-    """`M_2009 to M_2020` stands for every model of `jobs` between the two."""
-    yearly = [job.title for job in some if job.name != layout.ONE_TIME]
-    others = [job.title for job in some[len(yearly) :]]
-    titles = [job.title for job in jobs]
-    if len(yearly) > 2 and titles[titles.index(yearly[0]) :][: len(yearly)] == yearly:
-        yearly = [f"{yearly[0]} to {yearly[-1]}"]
-    return _listed(yearly + others)
+def _titles(jobs: Sequence[Job]) -> str:
+    """Three years in a row or more are a range."""
+    years = [int(job.name) for job in jobs if job.name != layout.ONE_TIME]
+    titles = []
+    for _, run in groupby(enumerate(years), lambda pair: pair[1] - pair[0]):
+        names = [f"M_{year}" for _, year in run]
+        titles += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
+    return _listed(titles + [job.title for job in jobs[len(years) :]])
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """Check by hash that the published models are what they say, and descend from one another."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,13 +30,17 @@ def verify(results: Path) -> dict[str, list[str]]:
     return faults
 
 
+def hash_faults(folder: Path, hashes: Mapping[str, str]) -> list[str]:
+    return [
+        f"{file} {'does not match its hash' if (folder / file).is_file() else 'is missing'}"
+        for file, sha256 in hashes.items()
+        if not (folder / file).is_file() or file_digest(folder / file) != sha256
+    ]
+
+
 def _own_faults(name: str, folder: Path, provenance: dict[str, Any]) -> list[str]:
     hashes = {file: facts["sha256"] for file, facts in provenance["files"].items()}
-    faults = [
-        f"{file} {'does not match its hash' if (folder / file).exists() else 'is missing'}"
-        for file, sha256 in hashes.items()
-        if not (folder / file).exists() or file_digest(folder / file) != sha256
-    ]
+    faults = hash_faults(folder, hashes)
     job = job_of(provenance)
     stated = (provenance["fingerprint"], provenance["parent"], provenance["weights_sha256"])
     if stated != (job.fingerprint, job.parent, hashes[layout.WEIGHTS]):

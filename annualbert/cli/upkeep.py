@@ -1,46 +1,66 @@
-"""`verify` and `gc`: looking after the trained models."""
+"""`verify`, `export` and `gc`: looking after the trained models."""
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from annualbert import layout
 from annualbert.errors import UserError
+
+if TYPE_CHECKING:
+    from annualbert.store import Store
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     verify = commands.add_parser("verify", help="check the hashes along the chain of models")
     verify.set_defaults(command=_verify)
-    verify.add_argument("results", type=Path, nargs="?", default=layout.RESULTS)
+    verify.add_argument(
+        "results", type=Path, nargs="?", default=layout.RESULTS, help="or an export"
+    )
+
+    export = commands.add_parser("export", help="write a copy of the series that stands alone")
+    export.set_defaults(command=_export)
+    export.add_argument("folder", type=Path, metavar="DIR", help="new or empty")
+    export.add_argument("--license", help="the Hub's name for it, such as cc-by-4.0")
 
     gc = commands.add_parser("gc", help="list what the store holds and the series does not need")
     gc.set_defaults(command=_gc)
     gc.add_argument("--delete", action="store_true", help="remove it")
-    gc.add_argument("--store", type=Path, help="by default, the store of the last run")
+    for parser in (export, gc):
+        parser.add_argument("--store", type=Path, help="by default, the store of the last run")
 
 
 def _verify(arguments: argparse.Namespace) -> None:
     from annualbert.chain.verify import verify
+    from annualbert.export.manifest import export_faults, is_export
 
-    faults = verify(arguments.results)
+    faults = {f"M_{name}": found for name, found in verify(arguments.results).items()}
+    cure = (
+        "To restore a changed model from the store, delete its folder under results/ and run "
+        "Snakemake again."
+    )
+    if is_export(arguments.results):
+        faults["exported files"] = export_faults(arguments.results)
+        cure = "Copy or download the export again."
     for name, found in faults.items():
-        print(f"M_{name}: {'; '.join(found) or 'ok'}")
+        print(f"{name}: {'; '.join(found) or 'ok'}")
     if any(faults.values()):
-        raise UserError(
-            "The chain does not verify. To restore a changed model from the store, delete its "
-            "folder under results/ and run Snakemake again."
-        )
+        raise UserError(f"The chain does not verify. {cure}")
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from annualbert.export.stage import export
+
+    models = export(arguments.folder, _store(arguments), arguments.license)
+    print(f"Exported {len(models)} model(s) to {arguments.folder}: {', '.join(models)}.")
 
 
 def _gc(arguments: argparse.Namespace) -> None:
     from annualbert.chain.display import size
     from annualbert.chain.garbage import find_garbage, no_run_in_progress, records_of
     from annualbert.files import remove
-    from annualbert.series_record import SeriesRecord
-    from annualbert.store import Store
 
-    recorded = SeriesRecord.read(layout.SERIES).store if layout.SERIES.exists() else "store"
-    store = Store(arguments.store or Path(recorded))
-    store.check_format()
+    store = _store(arguments)
     records = records_of(store)
     for file, other in list(records.items())[1:]:
         print(f"Sparing a series of {other.project}. To give it up, delete {file}.")
@@ -57,3 +77,13 @@ def _gc(arguments: argparse.Namespace) -> None:
         print(f"Freed {total}.")
     else:
         print(f"Nothing was removed. `annualbert gc --delete` frees {total}.")
+
+
+def _store(arguments: argparse.Namespace) -> "Store":
+    from annualbert.series_record import SeriesRecord
+    from annualbert.store import Store
+
+    recorded = SeriesRecord.read(layout.SERIES).store if layout.SERIES.exists() else "store"
+    store = Store(arguments.store or Path(recorded))
+    store.check_format()
+    return store

@@ -1,0 +1,33 @@
+"""The export's own model card, and each model's with an example that works there."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from annualbert import layout
+from annualbert.training.job import Job
+
+
+def series_card(
+    jobs: Sequence[Job], models: Mapping[str, Any], methods: str, licence: str | None
+) -> str:
+    front = {"library_name": "transformers", "pipeline_tag": "fill-mask", "tags": ["annualbert"]}
+    templates = Environment(
+        loader=PackageLoader(__package__, "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return templates.get_template("card.md").render(
+        front=yaml.safe_dump(front | ({"license": licence} if licence else {}), sort_keys=False),
+        jobs=jobs,
+        yearly=[job for job in jobs if job.name != layout.ONE_TIME],
+        models=models,
+        methods=methods,
+    )
+
+
+def model_card(job: Job, published: str) -> str:
+    return published.replace(f'"{layout.model(job.name)}"', f'"./{job.title}"')

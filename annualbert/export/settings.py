@@ -1,0 +1,82 @@
+"""The config that made the models. The project's own may have changed since, so they decide."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from annualbert import layout
+from annualbert.config.loading import parse_config
+from annualbert.config.schema import Config, Vocab
+from annualbert.run import Run
+from annualbert.training.job import Job, Recipe
+
+_SECTIONS = {"years", "inputs", "corpus", "fulltext", "vocab", "model", "training", "seed"}
+
+
+def config_text(jobs: Sequence[Job], frozen_through: int | None) -> str:
+    notes = ["The settings that made these models. Point `inputs` at your copy of the papers."]
+    if frozen_through:
+        notes += [
+            f"The years through {frozen_through} were frozen, so they may be of an earlier dump",
+            f"and other `corpus` settings. Each model's {layout.PROVENANCE} has its own.",
+        ]
+    settings = config_of(jobs).model_dump(mode="json", include=_SECTIONS)
+    settings["inputs"] = {key: settings["inputs"][key] for key in ("metadata", "sources")}
+    header = "".join(f"# {note}\n" for note in notes)
+    return header + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
+
+
+def config_of(jobs: Sequence[Job]) -> Config:
+    """The last run adds only what no model records: the inputs' names, and limits on bad data."""
+    last_run = Run.load().config if layout.RUN.exists() else Config()
+    config = last_run.model_dump(mode="json", include=_SECTIONS)
+    newest = max(jobs, key=lambda job: (job.data["cutoff"], job.name != layout.ONE_TIME))
+    data, made = newest.data, newest.data["settings"]
+
+    years = {"base": made["years.base"], "last": made["cutoff"], "fold": made["years.fold"]}
+    if data["vocabulary_through"] > data["cutoff"]:  # years without a model yet gave words
+        last = max(last_run.years.last, data["vocabulary_through"])
+        later = [year for year in last_run.years.fold if year > data["cutoff"]]
+        years |= {"last": last, "fold": years["fold"] + later}
+    config["years"] |= years
+
+    shares = made["corpus.heldout"]  # several only if frozen years kept theirs
+    config["corpus"] |= {
+        "name": data["name"],
+        "generated": data["generated"],
+        "heldout": last_run.corpus.heldout if last_run.corpus.heldout in shares else shares[0],
+        "exclude_revised": made["corpus.exclude_revised"],
+        "table": made["corpus.table"],
+    }
+    route, inputs = made["fulltext.route"], last_run.inputs
+    config["fulltext"] |= {"route": route} if route else {}
+    config["inputs"] = {
+        "metadata": _without_folders(inputs.metadata),
+        "sources": _without_folders(inputs.sources or ["sources"]) if route else [],
+    }
+    config["vocab"] = {key: made.get(f"vocab.{key}") for key in Vocab.model_fields}
+    config["vocab"]["through"] = jobs[0].data["vocabulary_through"]
+    _take_recipes(config, jobs)
+    config["training"]["tokens_per_year"] = made["training.tokens_per_year"]
+    return parse_config(config)
+
+
+def _take_recipes(config: dict[str, Any], jobs: Sequence[Job]) -> None:
+    training = config["training"]
+    training["one_time"]["through"] = None
+    # Continued models come last, since only they record what applies to continuing.
+    for job in sorted(jobs, key=lambda job: job.parent is not None):
+        phase = "later" if job.parent else "base"
+        if job.name == layout.ONE_TIME:
+            phase, training["one_time"]["through"] = "one_time", job.data["cutoff"]
+        for section in (config, config["model"], training, training[phase]):
+            section |= {
+                key: getattr(job.recipe, key) for key in Recipe.model_fields & section.keys()
+            }
+
+
+def _without_folders(patterns: Sequence[str]) -> list[str]:
+    """Where they lay is private."""
+    return list(dict.fromkeys(f"data/{Path(pattern).name}" for pattern in patterns))
