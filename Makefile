@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo lint test test-full
+.PHONY: install demo lint test test-full bench bench-loss
 
 install: $(INSTALLED)
 
@@ -14,21 +14,28 @@ $(INSTALLED): pyproject.toml
 
 # TARGETS, if given, makes only part of it.
 demo: $(INSTALLED)
-	$(BIN)/python -m annualbert.demo demo
-	$(BIN)/snakemake $(TARGETS) --directory demo --quiet all --configfile workflow/presets/demo.yaml
-	@echo "The report, on generated data: $(CURDIR)/demo/results/report.html"
+	$(BIN)/python -m annualbert demo demo $(TARGETS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 # A file's tests share their trained projects, so each file stays on one worker.
 # Tests start hundreds of processes, which should not each compile the package again.
-PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses 2 --dist loadfile
+# Three workers keep two cores busy while one waits for Slurm; more threads would only spin.
+PYTEST := env -u PYTHONDONTWRITEBYTECODE OMP_NUM_THREADS=1 $(BIN)/pytest \
+	--numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 test: lint
 	$(PYTEST)
 
 test-full: lint
 	$(PYTEST) -m "full or not full"
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.training.throughput
+
+bench-loss: $(INSTALLED)
+	$(BIN)/python -m benchmarks.training.time_to_loss $(PROJECT)

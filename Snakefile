@@ -6,10 +6,13 @@ dumps -> corpus -> vocabulary -> tokens -> plan -> M_2008 -> ... -> M_2020 -> an
 from pathlib import Path
 
 
+# Beside the Snakefile that was started: this one, or that of a project which loads it.
 configfile: Path(workflow.basedir) / "config.yaml"
 
 
+include: "workflow/rules/module.smk"
 include: "workflow/rules/setup.smk"
+include: "workflow/rules/start.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/vocabulary.smk"
 include: "workflow/rules/training.smk"

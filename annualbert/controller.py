@@ -24,12 +24,15 @@ from annualbert.files import digest, file_digest, remove
 from annualbert.run import Run, read_manifest
 from annualbert.scilit.analyses import CLEANING
 from annualbert.series_record import SeriesRecord
+from annualbert.shipped import PACKAGE
 from annualbert.software import software_digests
 from annualbert.store import Store, short
 from annualbert.tracks import records
 from annualbert.tracks.catalogue import ANALYSES, analyses_of
 
 STAGES = ("corpus", "vocabulary", "tokens", "plan")
+# On conda jobs' PYTHONPATH. The package's own parent may be a site-packages of another Python.
+IMPORTABLE = layout.WORK / "importable"
 # arXiv's 1.8 TB of sources hold about 41 GB of prose, which compresses to about a third.
 TEXT_A_SOURCE_BYTE = 0.008
 
@@ -183,9 +186,19 @@ class Controller:
         # Earlier training jobs are awaited by the plan, which knows whether they are still wanted.
         slurm.wait_for([job for job in slurm.earlier_jobs(Path.cwd()) if job.rule != "train"])
         remove(layout.ROUNDS)
+        if self.run.conda:
+            _link_the_package()
         self.run.wanted = sorted(wanted)
         self.run.store.create()
         self.run.save()
+
+
+def _link_the_package() -> None:
+    link = IMPORTABLE / PACKAGE.name
+    if link.resolve() != PACKAGE:
+        remove(link)
+        IMPORTABLE.mkdir(exist_ok=True)
+        link.symlink_to(PACKAGE)
 
 
 def _note(text: str) -> None:

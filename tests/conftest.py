@@ -13,6 +13,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The files that drive Snakemake take minutes, and would leave one worker busy at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("workflow", "formats"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real data, which may not be shipped and so lies beside the checkout."""

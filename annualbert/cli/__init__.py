@@ -5,10 +5,11 @@ import os
 import sys
 
 from annualbert import __version__
-from annualbert.cli import journals, papers, questions, upkeep
+from annualbert.cli import journals, papers, project, questions, upkeep
 from annualbert.logs import reporting_to
+from annualbert.overhead import exit_quickly
 
-GROUPS = (questions, journals, papers, upkeep)
+GROUPS = (project, questions, journals, papers, upkeep)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,6 +25,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     arguments = _parser().parse_args()
+    exit_quickly()
     with reporting_to(None):
         try:
             arguments.command(arguments)

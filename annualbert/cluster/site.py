@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annualbert.errors import UserError
 from annualbert.logs import reporting_to
+from annualbert.shipped import shipped
 
 SITE = Path("profiles/site.yaml")
-_CHECKOUT = Path(__file__).resolve().parents[2]
 
 Count = Annotated[int, Field(gt=0)]
 Resources = dict[str, int | str]
@@ -37,6 +37,20 @@ class TrainingJob(_Settings):
     wall_minutes: Count = 1440
     sbatch_options: str | None = None
 
+    def resources(self) -> Resources:
+        # No `tasks`: Slurm would start the launcher once for each GPU.
+        return _given(
+            slurm_partition=self.partition or "",  # the cluster's default, not the CPU jobs'
+            gpu=self.gpus,
+            gpu_model=self.gpu_type,
+            nodes=1,
+            cpus_per_task=self.gpus * self.cpus_per_gpu,
+            mem_mb=self.gpus * self.memory_gb_per_gpu * 1000,
+            runtime=self.wall_minutes,
+            # Snakemake empties a rule's log at each start, so Slurm's keeps the earlier parts.
+            slurm_extra=f"--open-mode=append {self.sbatch_options or ''}".strip(),
+        )
+
 
 class Site(_Settings):
     """Any other key is the name of a profile."""
@@ -47,11 +61,20 @@ class Site(_Settings):
     account: str | None = None
     cpu_partition: str | None = None
 
+    def shared_resources(self) -> Resources:
+        return _given(slurm_account=self.account, slurm_partition=self.cpu_partition)
+
+    def training_job(self, profile: str) -> TrainingJob:
+        if profile not in self.__pydantic_extra__:
+            raise UserError(
+                f"{_site_file()} has no section `{profile}`. Add one, with at least `gpus`."
+            )
+        return self.__pydantic_extra__[profile]
+
 
 def shared_resources() -> Resources:
     """What every job gets, unless its rule or `training_resources` says otherwise."""
-    site = _read(_site_file())
-    return _resources(slurm_account=site.account, slurm_partition=site.cpu_partition)
+    return _quoted(read_site().shared_resources())
 
 
 def gpu_rules(profile: str) -> dict[str, Resources]:
@@ -66,40 +89,25 @@ def gpu_rule_threads(profile: str) -> Resources:
 
 
 def training_resources(profile: str, gpus: int | None = None) -> Resources:
-    file = _site_file()
-    site = _read(file)
-    job = site.__pydantic_extra__.get(profile)
-    if job is None:
-        raise UserError(f"{file} has no section `{profile}`. Add one, with at least `gpus`.")
-    gpus = gpus or job.gpus
-    # No `tasks`: Slurm would start the launcher once for each GPU.
-    return _resources(
-        slurm_partition=job.partition or "",  # the cluster's default, rather than the CPU jobs'
-        gpu=gpus,
-        gpu_model=job.gpu_type,
-        nodes=1,
-        cpus_per_task=gpus * job.cpus_per_gpu,
-        mem_mb=gpus * job.memory_gb_per_gpu * 1000,
-        runtime=job.wall_minutes,
-        # Snakemake empties a rule's log at each start, so Slurm's keeps the earlier parts.
-        slurm_extra=f"--open-mode=append {job.sbatch_options or ''}".strip(),
-    )
+    job = read_site().training_job(profile)
+    return _quoted(job.model_copy(update={"gpus": gpus or job.gpus}).resources())
 
 
-def _resources(**values: int | str | None) -> Resources:
+def _given(**values: int | str | None) -> Resources:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _quoted(resources: Resources) -> Resources:
     """Snakemake evaluates a resource as Python, so a partition named `all` has to be quoted."""
-    return {
-        name: repr(value) if isinstance(value, str) else value
-        for name, value in values.items()
-        if value is not None
-    }
+    return {name: repr(v) if isinstance(v, str) else v for name, v in resources.items()}
 
 
 def _site_file() -> Path:
-    return SITE if SITE.exists() else _CHECKOUT / SITE
+    return SITE if SITE.exists() else shipped(SITE)
 
 
-def _read(file: Path) -> Site:
+def read_site() -> Site:
+    file = _site_file()
     try:
         return Site.model_validate(yaml.load(file.read_bytes(), _Loader) or {})
     except (OSError, yaml.YAMLError) as error:
@@ -119,7 +127,7 @@ def _read(file: Path) -> Site:
 
 def controller_options() -> list[str]:
     """The options of sbatch that put the controller's own job where CPU jobs go."""
-    site = _read(_site_file())
+    site = read_site()
     options = {"account": site.account, "partition": site.cpu_partition}
     return [f"--{name}={value}" for name, value in options.items() if value]
 

@@ -66,23 +66,23 @@ def has_preemption_notice() -> bool:
     if job is None:
         return False
     state, _, noticed = " ".join(
-        _ask("squeue", "--noheader", f"--jobs={job}", "--Format=State,PreemptTime").split()
+        ask("squeue", "--noheader", f"--jobs={job}", "--Format=State,PreemptTime").split()
     ).partition(" ")
     return state == "RUNNING" and noticed.isdigit()
 
 
 def put_back(job: str) -> None:
     """Queue a running or just ended job again, under the id that Snakemake is waiting for."""
-    _ask("scontrol", "requeue", job)
+    ask("scontrol", "requeue", job)
 
 
 def shorten_to_partition_limit(job: str) -> str | None:
     """If a pending job asks for more time than its partitions allow, lower it and return that."""
     for partitions, asked in _squeue(["%P", "%l"], f"--jobs={job}"):
-        limits = _ask("sinfo", "--noheader", "--format=%l", f"--partition={partitions}").split()
+        limits = ask("sinfo", "--noheader", "--format=%l", f"--partition={partitions}").split()
         limit = max(limits, key=_seconds, default=asked)
         if _seconds(limit) < _seconds(asked):
-            _ask("scontrol", "update", f"JobId={job}", f"TimeLimit={limit}")
+            ask("scontrol", "update", f"JobId={job}", f"TimeLimit={limit}")
             return limit
     return None
 
@@ -171,12 +171,12 @@ def _seconds(duration: str) -> float:
 
 
 def _squeue(fields: list[str], *filters: str) -> list[list[str]]:
-    text = _ask("squeue", "--noheader", "--all", f"--format={SEPARATOR.join(fields)}", *filters)
+    text = ask("squeue", "--noheader", "--all", f"--format={SEPARATOR.join(fields)}", *filters)
     rows = [line.split(SEPARATOR) for line in text.split("\n") if line]
     return [row for row in rows if len(row) == len(fields)]
 
 
-def _ask(*command: str) -> str:
+def ask(*command: str) -> str:
     """Run a Slurm command, again if it fails: a busy slurmctld drops requests."""
     # A user's SQUEUE_PARTITION or SQUEUE_STATES would hide jobs.
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SINFO_"))}

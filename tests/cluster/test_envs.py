@@ -10,7 +10,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.cluster.throwaway import CHECKOUT
+from tests.workflow.project import CHECKOUT
 
 ENVS = sorted((CHECKOUT / "envs").glob("*.yaml"))
 REQUIRED = set(tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"])

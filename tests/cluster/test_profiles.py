@@ -5,7 +5,7 @@ import pytest
 
 from annualbert.cluster import site
 from annualbert.errors import UserError
-from tests.cluster.throwaway import CHECKOUT
+from tests.workflow.project import CHECKOUT
 
 SNAKEFILE = """
 rule train:

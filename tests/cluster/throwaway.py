@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from tests.workflow.project import CHECKOUT
+
 SCRIPT = CHECKOUT / "scripts" / "throwaway-slurm"
 PATIENCE_SECONDS = 600
 

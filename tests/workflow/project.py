@@ -14,8 +14,11 @@ import yaml
 from snakemake.utils import update_config
 
 from annualbert.corpus.cleaning import is_heldout
+from annualbert.demo.citations import write_citations
+from annualbert.demo.miniature import METADATA, SOURCES, write_miniature
+from annualbert.project.creation import create_project
 
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).resolve().parents[2]
 HELDOUT = 0.1
 TINY = {
     "inputs": {"metadata": "dump.json"},
@@ -23,6 +26,23 @@ TINY = {
     "vocab": {"min_count": 2},
     "model": {"layers": 1, "heads": 2, "hidden": 16, "max_length": 32},
     "training": {"batch_size": 8, "min_tokens": 100, "later": {"learning_rate": 5e-4}},
+}
+# An epoch is one step: 2008 has enough to be interrupted in, and 2009 has three.
+INTERRUPTIBLE = {
+    "years": {"base": 2008, "last": 2009},
+    "corpus": {"generated": True},
+    "vocab": {"min_count": 2},
+    "model": {"layers": 1, "heads": 2, "hidden": 16, "max_length": 16},
+    "training": {"base": {"epochs": 80}, "later": {"epochs": 3}, "min_tokens": 100},
+    "runtime": {"placeholder_gpus": True, "log_seconds": 0.01, "micro_batch": 256},
+}
+QUICK_EVALUATION = {
+    "models": ["M_t"],
+    "baselines": [],
+    "vocabularies": [],
+    "tasks": ["arxiv_major"],
+    "seeds": 1,
+    "links": {"folds": 2, "graphsage": {"width": 8, "train_links": 100}},
 }
 WORDS = ["field", "graph", "star", "model", "bound", "wave", "proof", "spin", "network", "phase"]
 
@@ -65,20 +85,33 @@ class Outcome:
 
 
 class Project:
-    def __init__(self, folder):
-        self.folder = folder
+    """As `annualbert init` writes it. `python` may be that of another install."""
+
+    def __init__(self, folder, python=None):
+        self.folder, self.python = folder, python
 
     @classmethod
     def create(cls, folder, last, **settings):
-        """It has its own copy of the code, which a test may edit."""
-        for name in ("annualbert", "workflow", "profiles", "envs"):
-            shutil.copytree(CHECKOUT / name, folder / name)
-        for name in ("Snakefile", "config.yaml", "slurm", "slurm-l40"):
-            shutil.copy(CHECKOUT / name, folder / name, follow_symlinks=False)
-        project = cls(folder)
-        project.configure(**TINY, years={"last": last})
-        project.configure(**settings)
-        project.write([paper for year in range(2008, last + 1) for paper in papers_of(year)])
+        """On a dump of a few words, which a test may edit."""
+        create_project(folder)
+        return cls(folder).fill(last, **settings)
+
+    def fill(self, last, **settings):
+        self.configure(**TINY, years={"last": last})
+        self.configure(**settings)
+        self.write([paper for year in range(2008, last + 1) for paper in papers_of(year)])
+        return self
+
+    @classmethod
+    def on_the_miniature(cls, folder, sources=False):
+        """Two years. The inputs lie beside it, so that a copy has nothing to rebuild."""
+        papers = write_miniature(folder, papers_per_year=24, years=[2008, 2009], sources=sources)
+        write_citations(folder, papers)
+        project = cls(folder / "project")
+        create_project(project.folder)
+        tars = str(folder / SOURCES) if sources else None
+        inputs = {"metadata": str(folder / METADATA), "sources": tars}
+        project.configure(**INTERRUPTIBLE, inputs=inputs)
         return project
 
     def __truediv__(self, name):
@@ -89,10 +122,19 @@ class Project:
         shutil.copytree(self.folder, folder, symlinks=True, copy_function=shutil.copy)
         return Project(folder)
 
-    def configure(self, **changes):
-        settings = yaml.safe_load((self / "config.yaml").read_text())
+    def copy_without(self, folder, *years):
+        """As `cp -a` does, but these years were never trained."""
+        copy = Project(shutil.copytree(self.folder, folder / "project", symlinks=True))
+        for year in years:
+            for pattern in (f"results/M_{year}", f"store/models/{year}-*", f"logs/train/{year}-*"):
+                for path in copy.folder.glob(pattern):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+        return copy
+
+    def configure(self, file="config.yaml", /, **changes):
+        settings = yaml.safe_load((self / file).read_text())
         update_config(settings, changes)
-        (self / "config.yaml").write_text(yaml.safe_dump(settings))
+        (self / file).write_text(yaml.safe_dump(settings))
 
     def papers(self):
         return [json.loads(line) for line in (self / "dump.json").read_text().splitlines()]
@@ -117,15 +159,22 @@ class Project:
         self.write(papers)
 
     def edit_code(self, file, old, new):
-        path = self / "annualbert" / file
+        """From now on, the project runs on a copy of the checkout with this edit."""
+        if not (upgrade := self / "upgrade").exists():
+            shutil.copytree(CHECKOUT / "annualbert", upgrade / "annualbert")
+            for name in ("Snakefile", "workflow", "envs"):
+                (upgrade / name).symlink_to(CHECKOUT / name)
+        path = upgrade / "annualbert" / file
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
 
     def start(self, *arguments, module="snakemake"):
+        code = self / "upgrade" if (self / "upgrade").exists() else CHECKOUT
+        path = "" if self.python else str(code)
         return subprocess.Popen(
-            [sys.executable, "-m", module, *arguments],
+            [self.python or sys.executable, "-m", module, *arguments],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(self.folder), "CUDA_VISIBLE_DEVICES": ""},
+            env=os.environ | {"PYTHONPATH": path, "CUDA_VISIBLE_DEVICES": ""},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -146,6 +195,9 @@ class Project:
 
     def provenance(self, name):
         return json.loads((self / f"results/M_{name}/provenance.json").read_text())
+
+    def training_log(self, year):
+        return "".join(log.read_text() for log in self.folder.glob(f"logs/train/{year}-*.log"))
 
     def weights(self):
         files = {name: self / f"results/M_{name}/model.safetensors" for name in self.published()}

@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 
-from tests.cluster.checkout import QUICK_EVALUATION, Checkout
+from tests.workflow.installs import build_wheel, install
+from tests.workflow.project import CHECKOUT, QUICK_EVALUATION, Project
 
 
 @pytest.fixture
@@ -24,17 +24,19 @@ def conda_folder(tmp_path):
 
 @pytest.mark.full
 def test_each_group_of_rules_runs_in_its_conda_environment(conda_folder, tmp_path):
-    checkout = Checkout.fresh(tmp_path, sources=True)
-    checkout.edit("config.yaml", {"training": {"base": {"epochs": 1}, "later": {"epochs": 1}}})
-    analyses = {"evaluation": QUICK_EVALUATION, "mining": {"probes": {"runs": 1, "trees": 2}}}
-    checkout.edit(
-        "config.yaml", analyses | {"inputs": {"citations": str(tmp_path / "data/citations")}}
+    python = install(build_wheel(tmp_path / "dist"), tmp_path / "venv")
+    project = Project.on_the_miniature(tmp_path, sources=True)
+    project.configure(
+        training={"base": {"epochs": 1}, "later": {"epochs": 1}},
+        evaluation=QUICK_EVALUATION,
+        mining={"probes": {"runs": 1, "trees": 2}},
+        inputs={"citations": str(tmp_path / "data/citations")},
     )
     # The virtual environment is off the PATH, so no job can fall back on its libraries.
     path = os.pathsep.join([str(conda_folder), "/usr/bin", "/bin"])
     done = subprocess.run(
-        [sys.executable, "-m", "snakemake", "--sdm", "conda", "--cores", "1"],
-        cwd=checkout.folder,
+        [python, "-m", "snakemake", "--sdm", "conda", "--cores", "1"],
+        cwd=project.folder,
         env=os.environ | {"PATH": path},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -42,6 +44,6 @@ def test_each_group_of_rules_runs_in_its_conda_environment(conda_folder, tmp_pat
     )
     assert done.returncode == 0, done.stdout
     activated = set(re.findall(r"Activating conda environment: (\S+)", done.stdout))
-    assert len(activated) == len(list((checkout / "envs").iterdir()))
-    assert checkout.provenance(2009)["parent"] == checkout.provenance(2008)["fingerprint"]
-    assert (checkout / "results/report.html").stat().st_size
+    assert len(activated) == len(list((CHECKOUT / "envs").iterdir()))
+    assert project.provenance(2009)["parent"] == project.provenance(2008)["fingerprint"]
+    assert (project / "results/report.html").stat().st_size

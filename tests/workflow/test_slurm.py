@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster.checkout import QUICK_EVALUATION, Checkout
 from tests.cluster.throwaway import PATIENCE_SECONDS, cluster, finish, kill, until  # noqa: F401
+from tests.workflow.project import QUICK_EVALUATION, Project
 
 # ruff: noqa: F811
 SNAKEMAKE = ("snakemake", "--profile", "slurm")
@@ -21,30 +21,30 @@ ONE_STEP_A_LIMIT = {"runtime": {"save_margin_seconds": 300}}
 
 @pytest.fixture(scope="module")
 def unbroken(cluster, tmp_path_factory):
-    checkout = Checkout.fresh(tmp_path_factory.mktemp("unbroken"))
-    cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
-    return checkout
+    project = Project.on_the_miniature(tmp_path_factory.mktemp("unbroken"))
+    cluster.run(*SNAKEMAKE, "results/M_2009", cwd=project.folder)
+    return project
 
 
 def allocations(cluster, job):
     return len(cluster.run("sacct", "-nXP", "--duplicates", f"--jobs={job}").splitlines())
 
 
-def states(cluster, checkout):
-    return [job["State"].split()[0] for job in cluster.jobs(checkout.folder)]
+def states(cluster, project):
+    return [job["State"].split()[0] for job in cluster.jobs(project.folder)]
 
 
-def freeze_in_training(cluster, checkout, year):
+def freeze_in_training(cluster, project, year):
     """Stop the trainer part of the way, whatever the machine's speed. Gives its job and process."""
     limit = time.monotonic() + PATIENCE_SECONDS
-    while f"M_{year} step" not in checkout.training_log(year):
+    while f"M_{year} step" not in project.training_log(year):
         assert time.monotonic() < limit, "training did not start"
         time.sleep(0.02)
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             words = (process / "cmdline").read_bytes().split(b"\0")
             if words[2:4] == [b"annualbert.steps", b"train"] and (
-                (process / "cwd").samefile(checkout.folder)
+                (process / "cwd").samefile(project.folder)
             ):
                 os.kill(int(process.name), signal.SIGSTOP)
                 job = re.search(rb"SLURM_JOB_ID=(\d+)", (process / "environ").read_bytes())
@@ -72,60 +72,60 @@ def test_a_second_run_submits_nothing(cluster, unbroken):
 
 @pytest.mark.full
 def test_evaluation_fine_tunes_on_one_gpu_and_then_submits_nothing(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path)
-    checkout.edit("config.yaml", {"evaluation": QUICK_EVALUATION})
+    project = unbroken.copy_without(tmp_path)
+    project.configure(evaluation=QUICK_EVALUATION)
     for _ in range(2):
-        cluster.run(*SNAKEMAKE, "evaluate", cwd=checkout.folder)
-        jobs = cluster.jobs(checkout.folder)
+        cluster.run(*SNAKEMAKE, "evaluate", cwd=project.folder)
+        jobs = cluster.jobs(project.folder)
         rules = [job["Comment"].removeprefix("rule_").split("_wildcards")[0] for job in jobs]
         assert sorted(rules) == ["cpu_cells", "cpu_cells", "gpu_cells", "report"]
     for rule, job in zip(rules, jobs, strict=True):
         assert ("gres/gpu:a40=1" in job["ReqTRES"].split(",")) == (rule == "gpu_cells")
-    assert "arxiv_major,M_t,M_2009" in (checkout / "results/evaluation/tasks.csv").read_text()
+    assert "arxiv_major,M_t,M_2009" in (project / "results/evaluation/tasks.csv").read_text()
 
 
 def test_an_l40_job_that_sees_no_gpu_fails_once_and_names_its_log(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path, 2009)
-    checkout.edit("config.yaml", {"runtime": {"placeholder_gpus": False}})
-    checkout.edit(SITE, {"account": "lab", "slurm-l40": {"partition": "gpu"}})
+    project = unbroken.copy_without(tmp_path, 2009)
+    project.configure(runtime={"placeholder_gpus": False})
+    project.configure(SITE, account="lab", **{"slurm-l40": {"partition": "gpu"}})
     command = ("snakemake", "--profile", "slurm-l40", "results/M_2009")
-    output = cluster.run(*command, cwd=checkout.folder, status=1)
+    output = cluster.run(*command, cwd=project.folder, status=1)
 
-    (job,) = cluster.jobs(checkout.folder)
+    (job,) = cluster.jobs(project.folder)
     assert (job["State"], job["Partition"], job["Account"]) == ("FAILED", "gpu", "lab")
     assert "gres/gpu:l40=4" in job["ReqTRES"]
     assert allocations(cluster, job["JobID"]) == 1
     log = re.search(r"logs/train/\S+\.log", output.partition("Error in rule train")[2])[0]
-    assert (checkout / log).read_text().count("given 4 GPUs") == 1
+    assert (project / log).read_text().count("given 4 GPUs") == 1
 
 
 @pytest.mark.full
 def test_a_year_that_needs_three_wall_limits_finishes_by_itself(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path, 2009)
-    checkout.edit("config.yaml", ONE_STEP_A_LIMIT)
-    checkout.edit(SITE, {"slurm": {"wall_minutes": 4}})
-    cluster.run(*SNAKEMAKE, "results/M_2009", cwd=checkout.folder)
-    (job,) = cluster.jobs(checkout.folder)
-    assert allocations(cluster, job["JobID"]) == checkout.provenance(2009)["steps"] == 3
-    (log,) = checkout.folder.glob(f"logs/slurm/rule_train/*/{job['JobID']}.log")
+    project = unbroken.copy_without(tmp_path, 2009)
+    project.configure(**ONE_STEP_A_LIMIT)
+    project.configure(SITE, slurm={"wall_minutes": 4})
+    cluster.run(*SNAKEMAKE, "results/M_2009", cwd=project.folder)
+    (job,) = cluster.jobs(project.folder)
+    assert allocations(cluster, job["JobID"]) == project.provenance(2009)["steps"] == 3
+    (log,) = project.folder.glob(f"logs/slurm/rule_train/*/{job['JobID']}.log")
     assert re.findall(r"M_2009 step (\d)/3", log.read_text()) == ["1", "2", "3"]
-    assert checkout.weights(2009) == unbroken.weights(2009)
+    assert project.weights()["2009"] == unbroken.weights()["2009"]
 
 
 @pytest.mark.full
 def test_where_requeueing_is_forbidden_retries_finish_the_year(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path, 2009)
-    checkout.edit("config.yaml", ONE_STEP_A_LIMIT)
-    checkout.edit(SITE, {"slurm": {"wall_minutes": 4, "sbatch_options": "--no-requeue"}})
-    cluster.run(*SNAKEMAKE, "results/M_2009", "--retries", "20", cwd=checkout.folder)
-    assert states(cluster, checkout) == ["FAILED", "FAILED", "COMPLETED"]
-    assert checkout.weights(2009) == unbroken.weights(2009)
+    project = unbroken.copy_without(tmp_path, 2009)
+    project.configure(**ONE_STEP_A_LIMIT)
+    project.configure(SITE, slurm={"wall_minutes": 4, "sbatch_options": "--no-requeue"})
+    cluster.run(*SNAKEMAKE, "results/M_2009", "--retries", "20", cwd=project.folder)
+    assert states(cluster, project) == ["FAILED", "FAILED", "COMPLETED"]
+    assert project.weights()["2009"] == unbroken.weights()["2009"]
 
 
-def preempted_in_training(cluster, checkout, site):
-    checkout.edit(SITE, {"slurm": site})
-    controller = cluster.start(*SNAKEMAKE, "results/M_2008", cwd=checkout.folder)
-    job, _ = freeze_in_training(cluster, checkout, 2008)
+def preempted_in_training(cluster, project, site):
+    project.configure(SITE, slurm=site)
+    controller = cluster.start(*SNAKEMAKE, "results/M_2008", cwd=project.folder)
+    job, _ = freeze_in_training(cluster, project, 2008)
     cluster.submit("--partition=urgent", "--gpus=a40:8", "--wrap=true")
     return controller, job
 
@@ -133,69 +133,114 @@ def preempted_in_training(cluster, checkout, site):
 @pytest.mark.full
 @pytest.mark.parametrize("partition", ["requeued", "cancelled", "cancelled-grace"])
 def test_a_preempted_year_resumes_under_the_one_command(cluster, unbroken, tmp_path, partition):
-    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
-    controller, job = preempted_in_training(cluster, checkout, {"partition": partition})
+    project = unbroken.copy_without(tmp_path, 2008, 2009)
+    controller, job = preempted_in_training(cluster, project, {"partition": partition})
     finish(controller)
-    assert [each["JobID"] for each in cluster.jobs(checkout.folder)] == [job]
-    assert "resumes at step" in checkout.training_log(2008)
-    assert checkout.weights(2008) == unbroken.weights(2008)
+    assert [each["JobID"] for each in cluster.jobs(project.folder)] == [job]
+    assert "resumes at step" in project.training_log(2008)
+    assert project.weights()["2008"] == unbroken.weights()["2008"]
 
 
 @pytest.mark.full
 def test_a_preempted_job_that_cannot_be_requeued_stops_the_run(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
+    project = unbroken.copy_without(tmp_path, 2008, 2009)
     site = {"partition": "cancelled", "sbatch_options": "--no-requeue"}
-    controller, _ = preempted_in_training(cluster, checkout, site)
+    controller, _ = preempted_in_training(cluster, project, site)
     assert "run the same command to continue" in finish(controller, status=1)
 
 
 @pytest.mark.full
 def test_ctrl_c_scancel_and_a_killed_controller_lose_nothing(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
+    project = unbroken.copy_without(tmp_path, 2008, 2009)
 
     def start():
-        for log in checkout.folder.glob("logs/train/*.log"):
+        for log in project.folder.glob("logs/train/*.log"):
             log.unlink()
-        return cluster.start(*SNAKEMAKE, "results/M_2008", cwd=checkout.folder)
+        return cluster.start(*SNAKEMAKE, "results/M_2008", cwd=project.folder)
 
     controller = start()
-    freeze_in_training(cluster, checkout, 2008)
+    freeze_in_training(cluster, project, 2008)
     os.killpg(controller.pid, signal.SIGINT)
     controller.communicate()
-    assert states(cluster, checkout) == ["CANCELLED"]
+    assert states(cluster, project) == ["CANCELLED"]
 
     controller = start()
-    cluster.run("scancel", freeze_in_training(cluster, checkout, 2008)[0])
+    cluster.run("scancel", freeze_in_training(cluster, project, 2008)[0])
     finish(controller, status=1)
 
     controller = start()
-    job, trainer = freeze_in_training(cluster, checkout, 2008)
-    assert "resumes at step" in checkout.training_log(2008)
+    job, trainer = freeze_in_training(cluster, project, 2008)
+    assert "resumes at step" in project.training_log(2008)
     kill(controller)
 
     controller = start()
     assert any(f"scancel {job}" in line for line in controller.stdout)
     os.kill(trainer, signal.SIGCONT)
     finish(controller)
-    assert states(cluster, checkout) == ["CANCELLED", "CANCELLED", "COMPLETED"], "no twin"
-    assert checkout.weights(2008) == unbroken.weights(2008)
+    assert states(cluster, project) == ["CANCELLED", "CANCELLED", "COMPLETED"], "no twin"
+    assert project.weights()["2008"] == unbroken.weights()["2008"]
 
 
 @pytest.mark.full
 def test_the_controller_runs_as_a_job_and_outlives_its_wall_limit(cluster, unbroken, tmp_path):
-    checkout = unbroken.copy_without(tmp_path, 2008, 2009)
-    checkout.edit(SITE, {"account": "lab"})
+    project = unbroken.copy_without(tmp_path, 2008, 2009)
+    project.configure(SITE, account="lab")
     command = ("scripts/submit-controller", *SNAKEMAKE[1:], "results/M_2008")
-    controller = cluster.run(*command, cwd=checkout.folder).strip()
-    job, trainer = freeze_in_training(cluster, checkout, 2008)
+    controller = cluster.run(*command, cwd=project.folder).strip()
+    job, trainer = freeze_in_training(cluster, project, 2008)
     cluster.run("scancel", "--batch", "--signal=USR1", controller)  # as at its wall limit
-    log = checkout / f"logs/controller-{controller}.log"
+    log = project / f"logs/controller-{controller}.log"
     until(lambda: f"scancel {job}" in log.read_text(), "the controller's second allocation")
     os.kill(trainer, signal.SIGCONT)
 
-    jobs = cluster.jobs(checkout.folder)
+    jobs = cluster.jobs(project.folder)
     assert [(each["JobID"], each["State"], each["Account"]) for each in jobs] == [
         (controller, "COMPLETED", "lab"),
         (job, "COMPLETED", "lab"),
     ], log.read_text()
-    assert checkout.weights(2008) == unbroken.weights(2008)
+    assert project.weights()["2008"] == unbroken.weights()["2008"]
+
+
+CHECK = ("annualbert", "check", "--profile", "slurm")
+
+
+def slurm_problems(cluster, project):
+    output = cluster.run(*CHECK, cwd=project.folder, status=1)
+    return "\n".join(re.findall(r"^PROBLEM +Slurm +(.*)", output, re.MULTILINE)), output
+
+
+def test_check_accepts_a_site_that_ran_and_submits_nothing(cluster, unbroken):
+    queue = ("squeue", "-h", "--states=all", "--format=%i")
+    before = set(cluster.run(*queue).split())
+    assert "training is accepted: 8 × a40" in cluster.run(*CHECK, cwd=unbroken.folder)
+    assert set(cluster.run(*queue).split()) <= before
+
+
+def test_check_names_each_setting_that_slurm_refuses_and_no_other(cluster, tmp_path):
+    project = Project.on_the_miniature(tmp_path)
+    project.configure(SITE, slurm={"partition": "short", "gpu_type": "l40", "gpus": 5})
+    problems, output = slurm_problems(cluster, project)
+    assert re.findall(r"`slurm\.(\w+)", problems) == ["gpus"] and "gpu:l40:4" in output
+    assert re.search(r"warning +Slurm +`slurm.wall_minutes: 1440`", output)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("site", "named"),
+    [
+        ({"account": "nobody"}, "Set `account`"),
+        ({"cpu_partition": "short"}, "Set `cpu_partition`"),
+        ({"slurm": {"partition": "nowhere"}}, "slurm.partition: nowhere"),
+        ({"slurm": {"gpu_type": "h100"}}, "slurm.gpu_type: h100"),
+        ({"slurm": {"gpu_type": "a100-80gb"}}, "slurm.gpu_type: a100-80gb"),
+        ({"slurm": {"memory_gb_per_gpu": 200}}, "slurm.memory_gb_per_gpu: 200"),
+        ({"slurm": {"cpus_per_gpu": 20}}, "slurm.cpus_per_gpu: 20"),
+        ({"slurm": {"sbatch_options": "--no-such"}}, "slurm.sbatch_options: --no-such"),
+        ({"slurm": {"wall_minutes": 3}}, "save_margin_seconds"),
+    ],
+)
+def test_check_names_the_one_setting_at_fault(cluster, tmp_path, site, named):
+    project = Project.on_the_miniature(tmp_path)
+    project.configure(SITE, **site)
+    problems, output = slurm_problems(cluster, project)
+    assert named in problems and "\n" not in problems, output

@@ -1,78 +1,7 @@
 """Evaluation and mining. Rounds find the cells that the store lacks, and jobs compute them."""
 
-from itertools import count
 
-from annualbert.tracks.catalogue import ANALYSES, TRACKS, analyses_of
-from annualbert.analysis.cells import Machine
-from annualbert.tracks.rounds import read_round
-from annualbert.sizing import batch_request
-
-ROUND = str(layout.round_plan("{run}", "{goal}", "{round}"))
-BATCH = ROUND.removesuffix(".json") + "/{batch}"
-BATCH_LOG = "logs/{goal}/{run}-{round}-{batch}.log"
-CELLS = "cells --goal {wildcards.goal} --round {wildcards.round} --batch {wildcards.batch}"
-TABLES = {table: analysis for analysis in ANALYSES for table in analysis.tables}
-ALL_TRACKS = TRACKS if RUN.has_series == RUN.config.has_series else ["scilit"]
-
-
-wildcard_constraints:
-    run=r"[\dT]+-[0-9a-f]+",
-    round=r"\d+",
-
-
-def reached(goal):
-    """The next round of a goal, until its tables in results/ are current."""
-    if controller is None:
-        return []
-    with plain_errors():
-        if controller.has_reached(goal):
-            return []
-    for number in count():
-        try:
-            checkpoints.find_cells.get(run=RUN.id, goal=goal, round=number)
-        except IncompleteCheckpointException as unplanned:
-            # The placeholders make a dry run show which kinds of job may follow.
-            machines = (Machine.CPU, Machine.GPU) * workflow.output_settings.dryrun
-            shown = [f"{machine}-{PENDING}" for machine in machines]
-            return [unplanned.targetfile, *batch_files(goal, number, shown)]
-        if not read_round(RUN, goal, number)["batches"]:
-            return []
-
-
-def batch_files(goal, number, batches):
-    return expand(BATCH, run=RUN.id, goal=goal, round=number, batch=batches)
-
-
-def before_the_round(wildcards):
-    goal, number = wildcards.goal, int(wildcards.round)
-    if number:
-        return batch_files(goal, number - 1, read_round(RUN, goal, number - 1)["batches"])
-    needs = [analysis.needs(RUN.config) for analysis in analyses_of(goal, RUN.config)]
-    corpus = [layout.manifest("corpus")] * any(each.corpus for each in needs)
-    return corpus + sorted({layout.model(name) for each in needs for name in each.models})
-
-
-def round_of_a_placeholder(wildcards):
-    return ROUND.format(**wildcards) if wildcards.batch.endswith(PENDING) else []
-
-
-def request(wildcards):
-    if wildcards.batch.endswith(PENDING):
-        return batch_request(minutes=RUN.config.runtime.job_minutes, memory_mb=4000)
-    batch = read_round(RUN, wildcards.goal, int(wildcards.round))["batches"][wildcards.batch]
-    return batch_request(batch["minutes"], batch["memory_mb"])
-
-
-def made_current(analysis, output):
-    with plain_errors():
-        if controller and not controller.has_reached(analysis.name):
-            force(output)
-    return reached(analysis.name)
-
-
-def table_made_current(wildcards):
-    analysis = TABLES[wildcards.table]
-    return made_current(analysis, analysis.tables[wildcards.table])
+include: "../inputs/analyses.smk"
 
 
 checkpoint find_cells:
@@ -84,8 +13,12 @@ checkpoint find_cells:
         ROUND,
     log:
         "logs/{goal}/{run}-{round}.log",
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} round --goal {wildcards.goal} --round {wildcards.round} --log {log}"
+        "{params.step} round --goal {wildcards.goal} --round {wildcards.round} --log {log}"
 
 
 rule download:
@@ -97,8 +30,13 @@ rule download:
         BATCH_LOG,
     wildcard_constraints:
         batch=rf"{Machine.LOGIN}-\w+",
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} " + CELLS + " --log {log}"
+        "{params.step} cells --goal {wildcards.goal} --round {wildcards.round}"
+        " --batch {wildcards.batch} --log {log}"
 
 
 rule cpu_cells:
@@ -115,10 +53,13 @@ rule cpu_cells:
     resources:
         mem_mb=lambda wildcards: request(wildcards).mem_mb,
         runtime=lambda wildcards: request(wildcards).minutes,
+    params:
+        step=STEP,
     conda:
         "../../envs/analyses.yaml"
     shell:
-        "{STEP} " + CELLS + " --cores {threads} --log {log}"
+        "{params.step} cells --goal {wildcards.goal} --round {wildcards.round}"
+        " --batch {wildcards.batch} --cores {threads} --log {log}"
 
 
 use rule cpu_cells as graphsage_cells with:
@@ -142,10 +83,13 @@ rule gpu_cells:
     resources:
         gpu=0,
         runtime=lambda wildcards: request(wildcards).minutes,
+    params:
+        step=STEP,
     conda:
         "../../envs/analyses.yaml"
     shell:
-        "{STEP} " + CELLS + " --cores {threads} --gpus {resources.gpu} --log {log}"
+        "{params.step} cells --goal {wildcards.goal} --round {wildcards.round}"
+        " --batch {wildcards.batch} --cores {threads} --gpus {resources.gpu} --log {log}"
 
 
 use rule gpu_cells as training_cells with:
@@ -165,8 +109,12 @@ rule table:
     wildcard_constraints:
         track="|".join(TRACKS),
         table="|".join(TABLES),
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} table --name {wildcards.table} --log {log}"
+        "{params.step} table --name {wildcards.table} --log {log}"
 
 
 rule baselines:

@@ -1,12 +1,7 @@
 """Raw dumps to results/corpus/{name}/{year}/*.parquet."""
 
-EXTRACTED = "work/extracted/{batch}"
-CORPUS = stage_request(RUN, "corpus")
 
-
-def tars_not_yet_kept(wildcards):
-    force(EXTRACTED.format(batch=wildcards.batch))
-    return []  # not the tars themselves, which may be deleted once their text is in the store
+include: "../inputs/corpus.smk"
 
 
 rule extract:
@@ -21,10 +16,12 @@ rule extract:
     resources:
         mem_mb=lambda wildcards: extraction_request(RUN, wildcards.batch).mem_mb,
         runtime=lambda wildcards: extraction_request(RUN, wildcards.batch).minutes,
+    params:
+        step=STEP,
     conda:
         "../../envs/corpus.yaml"
     shell:
-        "{STEP} extract --batch {wildcards.batch} --cores {threads} --log {log}"
+        "{params.step} extract --batch {wildcards.batch} --cores {threads} --log {log}"
 
 
 rule corpus_shards:
@@ -39,10 +36,12 @@ rule corpus_shards:
     resources:
         mem_mb=CORPUS.mem_mb,
         runtime=CORPUS.minutes,
+    params:
+        step=STEP,
     conda:
         "../../envs/corpus.yaml"
     shell:
-        "{STEP} corpus --cores {threads} --log {log}"
+        "{params.step} corpus --cores {threads} --log {log}"
 
 
 rule corpus:

@@ -1,6 +1,7 @@
 """ScilitBERT's targets. Its work is done by the cells of analyses.smk."""
 
-from annualbert.scilit.analyses import PRETRAINING
+
+include: "../inputs/scilit.smk"
 
 
 rule scilitbert:
@@ -12,14 +13,12 @@ rule scilitbert:
         directory(layout.SCILITBERT),
     log:
         "logs/scilit/scilitbert.log",
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} table --name pretraining --log {log}"
-
-
-def whole_track(wildcards):
-    if not RUN.config.inputs.scilit:
-        sys.exit("Error: `snakemake scilit` needs `inputs.scilit`: see docs/scilit.md.")
-    return reached("scilit")
+        "{params.step} table --name pretraining --log {log}"
 
 
 rule scilit:

@@ -1,17 +1,16 @@
 """The config, and the one mechanism that decides what reruns."""
 
 import shlex
-import shutil
 import sys
 from contextlib import contextmanager
 
 from snakemake.settings.types import DeploymentMethod
 
 from annualbert import layout
-from annualbert.cluster import watcher
 from annualbert.config.loading import parse_config
-from annualbert.controller import Controller
+from annualbert.controller import IMPORTABLE, Controller
 from annualbert.errors import UserError
+from annualbert.overhead import exit_quickly
 from annualbert.run import Run
 from annualbert.sizing import extraction_request, stage_request
 
@@ -24,6 +23,7 @@ def plain_errors():
         sys.exit(f"Error: {error}")  # any exception would be shown with a traceback
 
 
+exit_quickly()
 CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
 # A cluster job parses this file again, and must see the run as it was submitted.
@@ -40,10 +40,14 @@ MODELS = YEARS + [layout.ONE_TIME] * bool(RUN.config.one_time_through)
 SERIES = MODELS * RUN.has_series
 PLAN = str(layout.manifest("plan"))
 
-# A rule without a conda environment always runs in Snakemake's own, activated or not.
 STEP = LOCAL_STEP = f"{shlex.quote(sys.executable)} -m annualbert.steps"
 if CONDA:
-    STEP = f"PYTHONPATH={shlex.quote(str(workflow.basedir))} python -m annualbert.steps"
+    STEP = f"PYTHONPATH={shlex.quote(str(IMPORTABLE.absolute()))} python -m annualbert.steps"
+
+
+def snakemakes_own(wildcards):
+    """The conda environment of the small local jobs: none, as they run where Snakemake does."""
+    return None
 
 
 def force(file):
@@ -65,15 +69,3 @@ def after(stage, *inputs):
         return [str(path) for path in inputs]
 
     return inputs_of
-
-
-onstart:
-    if controller:
-        with plain_errors():
-            jobs = list(workflow.dag.jobs)
-            controller.start(
-                [job.wildcards.name for job in jobs if job.rule.name == "publish"],
-                reads_metadata=any(job.rule.name == "corpus_shards" for job in jobs),
-            )
-            if workflow.non_local_exec and shutil.which("sbatch"):
-                watcher.watch(Path.cwd())

@@ -1,41 +1,7 @@
 """The chain. Weights and checkpoints live in the store, where Snakemake cannot delete them."""
 
-from snakemake.exceptions import IncompleteCheckpointException
 
-from annualbert.store import short
-
-TRAINED = str(layout.TRAINED / "{name}-{fingerprint}")
-PENDING = "pending"
-
-
-def previous_model(wildcards):
-    if controller is None or wildcards.name not in YEARS[1:]:
-        return []
-    return ancient(str(layout.model(YEARS[YEARS.index(wildcards.name) - 1])))
-
-
-def pending_plan(wildcards):
-    return PLAN if wildcards.fingerprint == PENDING else []
-
-
-def training_needed(wildcards):
-    """Nothing if the plan has left the model in results/, and otherwise its training."""
-    name = wildcards.name
-    if name not in MODELS:
-        raise WorkflowError(
-            f"M_{name} is not in this series, which has M_{MODELS[0]} to M_{YEARS[-1]}. See "
-            "`years` and `training.one_time.through` in the config."
-        )
-    try:
-        checkpoints.settle.get()
-    except IncompleteCheckpointException as unsettled:
-        if controller.stale_stages or not controller.is_published(name):
-            force(PLAN)
-        # The placeholder makes a dry run show the chain. It is replaced once the plan exists.
-        return [unsettled.targetfile, TRAINED.format(name=name, fingerprint=PENDING)]
-    if controller.is_published(name):
-        return []
-    return TRAINED.format(name=name, fingerprint=short(controller.planned(name)["fingerprint"]))
+include: "../inputs/training.smk"
 
 
 rule plan:
@@ -45,8 +11,12 @@ rule plan:
         layout.manifest("tokens"),
     log:
         "logs/plan.log",
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} preview --log {log}"
+        "{params.step} preview --log {log}"
 
 
 checkpoint settle:
@@ -58,8 +28,12 @@ checkpoint settle:
         PLAN,
     log:
         "logs/settle.log",
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} settle --log {log}"
+        "{params.step} settle --log {log}"
 
 
 rule train:
@@ -74,10 +48,12 @@ rule train:
     threads: workflow.cores
     resources:
         gpu=0,
+    params:
+        step=STEP,
     conda:
         "../../envs/training.yaml"
     shell:
-        "{STEP} train --name {wildcards.name} --fingerprint {wildcards.fingerprint}"
+        "{params.step} train --name {wildcards.name} --fingerprint {wildcards.fingerprint}"
         " --gpus {resources.gpu} --log {log}"
 
 
@@ -93,5 +69,9 @@ rule publish:
         "logs/publish/{name}.log",
     wildcard_constraints:
         name=r"\d{4}|all",
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
     shell:
-        "{LOCAL_STEP} publish --name {wildcards.name} --log {log}"
+        "{params.step} publish --name {wildcards.name} --log {log}"

@@ -16,10 +16,12 @@ rule vocabulary:
     resources:
         mem_mb=VOCABULARY.mem_mb,
         runtime=VOCABULARY.minutes,
+    params:
+        step=STEP,
     conda:
         "../../envs/corpus.yaml"
     shell:
-        "{STEP} vocabulary --cores {threads} --log {log}"
+        "{params.step} vocabulary --cores {threads} --log {log}"
 
 
 rule tokens:
@@ -34,7 +36,9 @@ rule tokens:
     resources:
         mem_mb=TOKENS.mem_mb,
         runtime=TOKENS.minutes,
+    params:
+        step=STEP,
     conda:
         "../../envs/corpus.yaml"
     shell:
-        "{STEP} tokens --cores {threads} --log {log}"
+        "{params.step} tokens --cores {threads} --log {log}"

@@ -1,0 +1,87 @@
+"""`init`, `check` and `demo`: starting a project."""
+
+import argparse
+import shlex
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+from annualbert import layout
+from annualbert.errors import UserError
+
+DEMO_PRESET = "workflow/presets/demo.yaml"
+
+
+def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    init = commands.add_parser("init", help="write a project's Snakefile, config and profiles")
+    init.set_defaults(command=_init)
+    init.add_argument("folder", type=Path, metavar="DIR")
+
+    check = commands.add_parser("check", help="tell whether config, inputs and machines will do")
+    check.set_defaults(command=_check)
+    check.add_argument(
+        "--configfile", type=Path, nargs="+", default=[], metavar="FILE", help="as for Snakemake"
+    )
+    check.add_argument("--profile", help="check the cluster, for slurm or another such profile")
+    check.add_argument("--sdm", choices=["conda"], help="if jobs will run in conda environments")
+    check.add_argument("--directory", type=Path, default=Path(), help="the project, if not here")
+
+    demo = commands.add_parser("demo", help="run everything on generated papers, in a new project")
+    demo.set_defaults(command=_demo)
+    demo.add_argument("folder", type=Path, metavar="DIR")
+    demo.add_argument("targets", nargs=argparse.REMAINDER, help="and options, for Snakemake")
+
+
+def _init(arguments: argparse.Namespace) -> None:
+    from annualbert.project.creation import create_project
+
+    if kept := create_project(arguments.folder):
+        print(f"Already there, and left as they are: {', '.join(map(str, kept))}.")
+    print(
+        f"{arguments.folder} is a project. Get the inputs (docs/data.md there), then:\n"
+        f"  cd {shlex.quote(str(arguments.folder))}\n"
+        "  annualbert check\n"
+        "  snakemake results/M_2020\n"
+        "Give both `--profile slurm` on a cluster, or `--configfile workflow/presets/laptop.yaml` "
+        "without a GPU."
+    )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from annualbert.project.check import check_project
+    from annualbert.project.findings import Verdict
+
+    if not arguments.directory.is_dir():
+        raise UserError(f"{arguments.directory} is not a folder. `annualbert init` writes one.")
+    overlays, problems = [file.absolute() for file in arguments.configfile], 0
+    with chdir(arguments.directory):
+        for finding in check_project(overlays, arguments.profile, arguments.sdm == "conda"):
+            print(finding, flush=True)
+            problems += finding.verdict == Verdict.PROBLEM
+    if problems:
+        raise UserError(f"{problems} problem{'s' * (problems > 1)} to put right before a run.")
+    print("Ready. `snakemake plan` then says what would be trained, and at what cost.")
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    from annualbert.demo.inputs import write_inputs
+    from annualbert.demo.miniature import METADATA
+    from annualbert.project.creation import create_project
+
+    folder = arguments.folder
+    # `write_inputs` refuses a real dump, but a project may keep its own elsewhere.
+    in_use = any((folder / name).exists() for name in ("Snakefile", "config.yaml", layout.RESULTS))
+    if folder.is_file() or (in_use and not (folder / METADATA).exists()):
+        raise UserError(f"{folder} is in use, and not for the demo. Give a new folder.")
+    print(write_inputs(folder), flush=True)
+    create_project(folder)
+    options = [*arguments.targets, "--quiet", "all", "--configfile", DEMO_PRESET]
+    try:
+        status = subprocess.call([sys.executable, "-m", "snakemake", *options], cwd=folder)
+    except KeyboardInterrupt:
+        raise UserError("The demo was stopped. The same command continues it.") from None
+    if status:
+        raise UserError(f"The demo failed: see above, and {folder / 'logs'}.")
+    if (report := folder.absolute() / layout.REPORT).exists():
+        print(f"The report, on generated data: {report}")

@@ -1,0 +1,1 @@
+"""A project folder: writing a new one, and checking one before anything is queued."""

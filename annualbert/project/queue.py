@@ -1,0 +1,173 @@
+"""Whether Slurm would run each kind of job: the executor's own command, with `--test-only`."""
+
+import logging
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from annualbert.cluster import slurm
+from annualbert.cluster.site import SITE, Resources, Site, TrainingJob, read_site
+from annualbert.errors import UserError
+from annualbert.project.findings import Remarks, Verdict
+from annualbert.run import Run
+from annualbert.sizing import Request, batch_request, extraction_request, stage_request
+
+# What a training job could give up, in the order in which it does so to find what Slurm dislikes.
+MODEST = {
+    "wall_minutes": 1,
+    "memory_gb_per_gpu": 1,
+    "cpus_per_gpu": 1,
+    "gpus": 1,
+    "gpu_type": None,
+    "sbatch_options": None,
+    "partition": None,
+}
+
+
+def requests(run: Run, profile: str) -> Remarks:
+    if not Path(profile).exists():
+        raise UserError(f"There is no profile {profile} here. `annualbert init .` writes them.")
+    site, name = read_site(), Path(profile).name
+    job = site.training_job(name)
+    if not shutil.which("sbatch"):
+        raise UserError("There is no sbatch. Run this on a login node, or without `--profile`.")
+    settings = slurm.ask("scontrol", "show", "config")
+    _require_the_account(site)
+    lenient = bool(re.search(r"^EnforcePartLimits\s*= NO", settings, re.MULTILINE))
+    remarks = [*_cpu_jobs(run, site), *_training(site, name, job, lenient)]
+    yield from remarks
+    if any(verdict == Verdict.PROBLEM for verdict, _ in remarks):
+        columns = "--format=%.16P %.12l %.5c %.10m  %G"
+        yield (
+            Verdict.WARNING,
+            f"This cluster has:\n{slurm.ask('sinfo', '--exact', columns).rstrip()}",
+        )
+    margin = run.config.runtime.save_margin_seconds
+    if 60 * job.wall_minutes <= 2 * margin:
+        text = (
+            f"Of `{name}.wall_minutes: {job.wall_minutes}`, {margin:g} s are set aside for saving. "
+            f"Raise it in {SITE}, or lower `runtime.save_margin_seconds`."
+        )
+        yield Verdict.PROBLEM, text
+
+
+def _require_the_account(site: Site) -> None:
+    """The executor asks this itself, also where Slurm would take any name."""
+    from snakemake_executor_plugin_slurm.accounts import validate_account
+    from snakemake_interface_common.exceptions import WorkflowError
+
+    for account in re.findall(r"[^,\s]+", site.account or ""):
+        try:
+            validate_account(account, logging.getLogger(__name__))
+        except WorkflowError as error:
+            raise UserError(f"{' '.join(str(error).split())}. Set `account` in {SITE}.") from None
+
+
+def _cpu_jobs(run: Run, site: Site) -> Remarks:
+    asked = {stage: stage_request(run, stage) for stage in ("corpus", "vocabulary", "tokens")}
+    if batches := [extraction_request(run, batch) for batch in run.batches]:
+        asked["extraction"] = max(batches, key=lambda request: request.minutes)
+    asked["analysis"] = batch_request(run.config.runtime.job_minutes, memory_mb=4000)
+    for kind, request in asked.items():
+        resources: Resources = {"cpus_per_task": request.cores, "mem_mb": request.mem_mb}
+        if refusal := _refusal(site.shared_resources() | resources | {"runtime": request.minutes}):
+            text = f"The {kind} job ({_shown(request)}) is refused: {refusal}. "
+            text += f"Set `cpu_partition` in {SITE} to one that takes it"
+            if kind == "analysis":  # not needed for the models
+                yield Verdict.WARNING, f"{text}, or lower `runtime.job_minutes`."
+            else:
+                smaller = ", or lower `fulltext.batch_gb`" * (kind == "extraction")
+                yield Verdict.PROBLEM, f"{text}{smaller}."
+            return
+    largest = Request(*map(max, zip(*asked.values(), strict=True)))
+    yield Verdict.OK, f"CPU jobs are accepted: up to {_shown(largest)}"
+
+
+def _training(site: Site, name: str, job: TrainingJob, lenient: bool) -> Remarks:
+    def refusal(changes: dict[str, Any]) -> str | None:
+        return _refusal(site.shared_resources() | job.model_copy(update=changes).resources())
+
+    if not (whole := refusal({})):
+        gpus = f"{job.gpus} × {job.gpu_type or 'any GPU'}"
+        memory = job.gpus * job.memory_gb_per_gpu * 1000
+        rest = _shown(Request(job.gpus * job.cpus_per_gpu, memory, job.wall_minutes))
+        yield Verdict.OK, f"training is accepted: {gpus}, {rest}"
+        return
+    faults = _settings_at_fault(refusal)
+    if not faults:
+        cure = f"Set `{name}.partition` in {SITE} to one with GPUs that your account may use."
+        yield Verdict.PROBLEM, f"Training is refused even with one GPU: {whole}. {cure}"
+    for setting, reason in faults.items():
+        value = getattr(job, setting)
+        cure = "Lower it" if isinstance(value, int) else "Change it or the partition"
+        text = f"`{name}.{setting}: {value}` is refused: {reason}. {cure} in {SITE}"
+        if setting == "wall_minutes" and lenient and "time limit is invalid" in reason:
+            yield Verdict.WARNING, f"{text}; if not, the run lowers it to the partition's limit."
+        else:
+            yield Verdict.PROBLEM, f"{text}."
+
+
+def _settings_at_fault(refusal: Callable[[dict[str, Any]], str | None]) -> dict[str, str]:
+    """Slurm seldom says which. So give up settings until it agrees, and take each back in turn."""
+    given_up: dict[str, Any] = {}
+    for setting, modest in MODEST.items():
+        given_up[setting] = modest
+        if not refusal(given_up):
+            break
+    else:
+        return {}
+    faults = {}
+    for setting in reversed(list(given_up)):
+        others = {each: modest for each, modest in given_up.items() if each != setting}
+        if reason := refusal(others):
+            faults[setting] = reason
+        else:
+            given_up = others
+    return faults
+
+
+class _Attributes(dict[str, Any]):
+    __getattr__ = dict.get
+
+
+def _refusal(resources: Resources) -> str | None:
+    from snakemake_executor_plugin_slurm.submit_string import get_submit_command
+    from snakemake_executor_plugin_slurm.utils import set_gres_string
+    from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
+    from snakemake_interface_common.exceptions import WorkflowError
+
+    def option(flag: str, values: object) -> str:
+        first = re.findall(r"\S+", str(values or ""))[:1]
+        return shlex.join([flag, *first]) if first else ""
+
+    job: Any = SimpleNamespace(resources=_Attributes(resources), threads=1)
+    fixed = {
+        "run_uuid": "annualbert-check",
+        "slurm_logfile": "/dev/null",
+        "comment_str": "check",
+        "account": option("-A", str(resources.get("slurm_account", "")).replace(",", " ")),
+        "partition": option("-p", resources.get("slurm_partition")),
+        "workdir": Path.cwd(),
+    }
+    try:
+        validate_slurm_extra(job)
+        program, *options = shlex.split(get_submit_command(job, fixed) + set_gres_string(job))
+        command = [program, "--test-only", "--requeue", "--wrap=true", *options]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    except (WorkflowError, ValueError) as error:
+        return str(error).partition(". ")[0]
+    except subprocess.TimeoutExpired:
+        raise UserError("sbatch did not answer in two minutes. Try again later.") from None
+    if not done.returncode:
+        return None
+    lines = re.sub(r"(sbatch|error|allocation failure): ", "", done.stderr).splitlines()
+    return "; ".join(dict.fromkeys(line.strip() for line in lines if line.strip())) or "no reason"
+
+
+def _shown(request: Request) -> str:
+    return f"{request.cores} cores, {request.mem_mb / 1000:.3g} GB, {request.minutes} minutes"

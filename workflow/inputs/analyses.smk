@@ -1,0 +1,74 @@
+"""What the rules of the analyses ask for, round by round."""
+
+from itertools import count
+
+from annualbert.analysis.cells import Machine
+from annualbert.sizing import batch_request
+from annualbert.tracks.catalogue import ANALYSES, TRACKS, analyses_of
+from annualbert.tracks.rounds import read_round
+
+ROUND = str(layout.round_plan("{run}", "{goal}", "{round}"))
+BATCH = str(Path(ROUND).with_suffix("") / "{batch}")
+BATCH_LOG = "logs/{goal}/{run}-{round}-{batch}.log"
+TABLES = {table: analysis for analysis in ANALYSES for table in analysis.tables}
+ALL_TRACKS = TRACKS if RUN.has_series == RUN.config.has_series else ["scilit"]
+
+
+wildcard_constraints:
+    run=r"[\dT]+-[0-9a-f]+",
+    round=r"\d+",
+
+
+def reached(goal):
+    """The next round of a goal, until its tables in results/ are current."""
+    if controller is None:
+        return []
+    with plain_errors():
+        if controller.has_reached(goal):
+            return []
+    for number in count():
+        try:
+            checkpoints.find_cells.get(run=RUN.id, goal=goal, round=number)
+        except IncompleteCheckpointException as unplanned:
+            # The placeholders make a dry run show which kinds of job may follow.
+            machines = (Machine.CPU, Machine.GPU) * workflow.output_settings.dryrun
+            shown = [f"{machine}-{PENDING}" for machine in machines]
+            return [unplanned.targetfile, *batch_files(goal, number, shown)]
+        if not read_round(RUN, goal, number)["batches"]:
+            return []
+
+
+def batch_files(goal, number, batches):
+    return expand(BATCH, run=RUN.id, goal=goal, round=number, batch=batches)
+
+
+def before_the_round(wildcards):
+    goal, number = wildcards.goal, int(wildcards.round)
+    if number:
+        return batch_files(goal, number - 1, read_round(RUN, goal, number - 1)["batches"])
+    needs = [analysis.needs(RUN.config) for analysis in analyses_of(goal, RUN.config)]
+    corpus = [layout.manifest("corpus")] * any(each.corpus for each in needs)
+    return corpus + sorted({layout.model(name) for each in needs for name in each.models})
+
+
+def round_of_a_placeholder(wildcards):
+    return ROUND.format(**wildcards) if wildcards.batch.endswith(PENDING) else []
+
+
+def request(wildcards):
+    if wildcards.batch.endswith(PENDING):
+        return batch_request(minutes=RUN.config.runtime.job_minutes, memory_mb=4000)
+    batch = read_round(RUN, wildcards.goal, int(wildcards.round))["batches"][wildcards.batch]
+    return batch_request(batch["minutes"], batch["memory_mb"])
+
+
+def made_current(analysis, output):
+    with plain_errors():
+        if controller and not controller.has_reached(analysis.name):
+            force(output)
+    return reached(analysis.name)
+
+
+def table_made_current(wildcards):
+    analysis = TABLES[wildcards.table]
+    return made_current(analysis, analysis.tables[wildcards.table])

@@ -1,0 +1,39 @@
+"""Before the first job: take the folder's lock, and fix what the jobs will read."""
+
+import shutil
+
+from annualbert.cluster import watcher
+
+
+def start_the_run():
+    with plain_errors():
+        jobs = list(workflow.dag.jobs)
+        controller.start(
+            [job.wildcards.name for job in jobs if job.rule.name == "publish"],
+            reads_metadata=any(job.rule.name == "corpus_shards" for job in jobs),
+        )
+        if workflow.non_local_exec and shutil.which("sbatch"):
+            watcher.watch(Path.cwd())
+
+
+def start_before(handler):
+    def both(log):
+        start_the_run()
+        handler(log)
+
+    workflow._onstart = both
+
+
+def onstart_after_ours(handler, register=workflow.onstart):
+    register(handler)
+    if workflow._onstart is handler:
+        start_before(handler)
+
+
+# Snakemake keeps one `onstart`, the main Snakefile's last. Without ours, jobs would read the
+# settings of the run before, so it goes ahead of whichever that is.
+if controller:
+    if workflow.execution_settings and workflow.execution_settings.no_hooks:
+        sys.exit("Error: annualbert hands its settings to the jobs in a hook. Drop `--no-hooks`.")
+    start_before(workflow._onstart)
+    workflow.onstart = onstart_after_ours
