@@ -8,6 +8,7 @@ from annualbert import layout
 from annualbert.cluster.preemption import requeued_on_notice
 from annualbert.files import remove
 from annualbert.logs import reporting_to
+from annualbert.overhead import trim_overhead
 from annualbert.run import Run, read_manifest
 from annualbert.store import sole_writer
 from annualbert.training.job import Job
@@ -122,6 +123,7 @@ def main() -> None:
     parser.add_argument("--gpus", type=int, default=0)
     parser.add_argument("--log", type=Path)
     arguments = parser.parse_args()
+    trim_overhead(arguments.step)
     with reporting_to(arguments.log), requeued_on_notice():
         STEPS[arguments.step](Run.load(), arguments)
 
