@@ -1,11 +1,15 @@
 """Where things lie in a project folder. The store's own layout is in `store.py`."""
 
+from contextlib import suppress
 from pathlib import Path
+
+from annualbert.files import remove
 
 RESULTS = Path("results")
 VOCABULARY = RESULTS / "vocab"
 WORD_TABLE = VOCABULARY / "words.parquet"
 REPORT = RESULTS / "report.html"
+REPORT_FILES = RESULTS / "report"
 SERIES = RESULTS / "series.json"
 SCILITBERT = RESULTS / "scilitbert"
 JOURNAL_FINDER = RESULTS / "scilit" / "journal_finder"
@@ -54,3 +58,10 @@ def model(name: str, results: Path = RESULTS) -> Path:
 def published_names(results: Path = RESULTS) -> list[str]:
     names = (folder.name.removeprefix("M_") for folder in results.glob("M_*"))
     return sorted(name for name in names if name == ONE_TIME or (name.isdigit() and len(name) == 4))
+
+
+def withdraw_report() -> None:
+    """The page with its figures and tables. Two jobs may do this at once."""
+    for path in (REPORT, REPORT_FILES):
+        with suppress(FileNotFoundError):
+            remove(path)

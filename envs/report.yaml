@@ -13,5 +13,6 @@ dependencies:
       - pandas>=3
       - pyarrow>=17
       - pydantic>=2.8
+      - pylatexenc>=2.10
       - pyyaml>=6
       - safetensors>=0.4

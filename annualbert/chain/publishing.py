@@ -83,12 +83,12 @@ def publish(job: Job, store: Store) -> None:
         raise UserError(f"{training.model} is gone. Run the same command to train it again.")
     if file_digest(training.model / layout.WEIGHTS) != provenance["weights_sha256"]:
         raise _damaged(training)
-    remove(layout.REPORT)
+    layout.withdraw_report()
     mirror(training.model, layout.model(job.name))
 
 
 def withdraw(name: str) -> None:
-    remove(layout.REPORT)
+    layout.withdraw_report()
     remove(layout.model(name))
 
 

@@ -61,7 +61,7 @@ def settle(run: Run) -> None:
     for job in jobs:
         job.save(store.job(job.name, job.fingerprint))
     if record.in_use != prepared.entries():
-        remove(layout.REPORT)
+        layout.withdraw_report()
     _accept(plan, prepared, record, run)
     current = {step.job.name for step in plan.steps if step.status == Status.CURRENT}
     for name in reversed(layout.published_names()):

@@ -2,8 +2,13 @@
 
 from collections import Counter
 
+from pandas import DataFrame
+
 from annualbert import layout
-from annualbert.report.section import COLOURS, Facts, Figure, Section, Table, chart
+from annualbert.report.drawing import COLOURS, chart
+from annualbert.report.facts import Facts
+from annualbert.report.originals import Original
+from annualbert.report.section import Caption, Figure, Section, Table
 
 ROUTES = {
     "latex": "LaTeX",
@@ -12,23 +17,43 @@ ROUTES = {
     "pdf": "PDF",
     "abstract": "abstract only",
 }
+FIELDS = Caption(
+    "papers-by-field",
+    "Papers by year, and by the field of their primary category.",
+    "The bars are stacked, with the largest field at the bottom.",
+    Original.CORPUS,
+)
+SIZES = {
+    "sentences": "Held-out papers are included.",
+    "tokens": "A token is a word or a mark of punctuation; held-out papers are included.",
+}
+NUMBERS = Caption(
+    "corpus",
+    "The corpus by year, in numbers.",
+    "[UNK] is the share of the tokens that the year's vocabulary lacks.",
+)
+ACCOUNTING = Caption(
+    "accounting",
+    "Papers kept and dropped, by year.",
+    "Each paper counts once; held-out papers are among the kept.",
+)
+FALLBACKS = Caption(
+    "fallbacks",
+    "Why kept papers fell back to a later route.",
+    "These papers are in the corpus, from their PDF or their abstract.",
+)
 
 
 def corpus_section(facts: Facts) -> Section:
-    corpus = facts.prepared.corpus
+    corpus, packed = facts.prepared.corpus, facts.tokens
     years, fields = list(corpus), _papers_by_field(facts)
     sentences = [corpus[year]["sentences"] for year in years]
-    packed = {
-        int(year): counts
-        for name, packs in facts.prepared.tokens.items()
-        if name != layout.ONE_TIME
-        for year, counts in packs[0]["years"].items()
-    }
     tokens = [packed[year]["tokens"] for year in years]
 
     figures: list[Figure] = []
-    caption = "Papers by year and by the field of their primary category."
-    with chart(figures, caption, "year", "papers") as axes:
+    cells = [(y, field, n) for field in fields for y, n in zip(years, fields[field], strict=True)]
+    data = DataFrame(cells, columns=["year", "field", "papers"])
+    with chart(figures, FIELDS, data, "year", "papers", wide=True) as axes:
         bottom, bars = [0] * len(years), []
         for counts in fields.values():
             bars.append(axes.bar(years, counts, bottom=bottom))
@@ -37,8 +62,10 @@ def corpus_section(facts: Facts) -> Section:
         labels = [name if len(name) < 25 else name[:23] + "…" for name in fields]
         axes.legend(bars[::-1], labels[::-1], loc="upper left", bbox_to_anchor=(1, 1))
     for name, values in (("sentences", sentences), ("tokens", tokens)):
-        caption = f"{name.capitalize()} by year after cleaning, held-out papers included."
-        with chart(figures, caption, "year", name) as axes:
+        title = f"{name.capitalize()} by year, after cleaning."
+        caption = Caption(f"{name}-by-year", title, SIZES[name], Original.CORPUS)
+        data = DataFrame({"year": years, name: values})
+        with chart(figures, caption, data, "year", name) as axes:
             axes.bar(years, values)
 
     rows = [
@@ -53,13 +80,17 @@ def corpus_section(facts: Facts) -> Section:
         for index, year in enumerate(years)
     ]
     header = ["year", "papers", "sentences", "tokens", "[UNK]", *fields]
+    finding = (
+        f"The corpus has {sum(each['papers'] for each in corpus.values()):,} papers, "
+        f"{sum(sentences):,} sentences and {sum(tokens):,} tokens."
+    )
     return Section(
         "Corpus",
-        f"{sum(each['papers'] for each in corpus.values()):,} papers, {sum(sentences):,} sentences "
-        f"and {sum(tokens):,} tokens. M_{facts.config.years.modelled[0]} takes every earlier year "
-        "too. A change in the mix of fields moves the models just as a change in language does.",
+        f"{finding} M_{facts.config.years.modelled[0]} takes every earlier year too. A change in "
+        "the mix of fields moves the models just as a change in language does.",
         figures,
-        [Table("The numbers behind these figures", header, rows, folded=True)],
+        [Table(NUMBERS, header, rows, folded=True)],
+        finding=finding,
     )
 
 
@@ -101,19 +132,22 @@ def accounting_section(facts: Facts) -> Section:
         for year, summary in corpus.items()
     ]
     rows.append(["all", *(sum(column) for column in list(zip(*rows, strict=True))[1:])])
-    tables = [Table("Each paper counts once; held-out papers are among the kept.", header, rows)]
+    tables = [Table(ACCOUNTING, header, rows, folded=len(rows) > 15)]
     if reasons := present("fell_back"):
         rows = [
             [str(year), *(summary["fell_back"].get(reason, 0) for reason in reasons)]
             for year, summary in corpus.items()
         ]
-        caption = "Why kept papers fell back to a later route"
-        tables.append(Table(caption, ["year", *reasons], rows, folded=True))
+        tables.append(Table(FALLBACKS, ["year", *reasons], rows, folded=True))
 
+    kept = sum(summary["papers"] for summary in corpus.values())
+    dropped = sum(sum(summary["dropped"].values()) for summary in corpus.values())
     text = (
-        f"The dump holds {intake['records']:,} records. Later than {facts.config.years.last} and "
+        f"The dump holds {intake['records']:,} records. Kept: {kept:,} papers. Dropped: "
+        f"{dropped:,}. Duplicates: {sum(intake['duplicates'].values()):,}. "
+        f"Later than {facts.config.years.last} and "
         f"left out: {sum(intake['after_last_year'].values()):,} papers. Unreadable and set aside "
-        f"in {layout.unreadable(facts.config.corpus.name)}: {intake['unreadable']:,}."
+        f"in `{layout.unreadable(facts.config.corpus.name)}`: {intake['unreadable']:,}."
     )
     if differing := sum(facts.prepared.frozen_differing.values()):
         text += (

@@ -1,7 +1,12 @@
 """Table 2 and Fig. 3."""
 
+from pandas import DataFrame
+
 from annualbert.evaluation.tasks.datasets import PAPER_TASKS
-from annualbert.report.section import Facts, Figure, Found, Section, Table, heatmap, over_seeds
+from annualbert.report.drawing import heatmap
+from annualbert.report.facts import Facts, Found
+from annualbert.report.originals import Original
+from annualbert.report.section import Caption, Figure, Section, Table, from_the_paper, over_seeds
 
 METRICS = {"macro_f1": "macro F1", "micro_f1": "micro F1", "weighted_f1": "weighted F1"}
 PAPER_MODELS = ("BERT", "BioBERT", "SciBERT", "BiomedBERT", "M_t", "M_all")
@@ -23,31 +28,32 @@ def tasks_section(facts: Facts) -> Section | None:
     if not (found := facts.found("tasks", text=["task", "model"])):
         return None
     tasks = found.about["tasks"]
-    usual = (
-        "Test F1 in percent, as mean ± standard deviation over seeds: macro F1 for labels, and "
-        "micro F1 on whole spans for entities."
+    usual = Caption(
+        "tasks",
+        "Test F1 on each task, in percent.",
+        "Mean ± standard deviation over the seeds, where there are several: macro F1 for labels, "
+        "and micro F1 on whole spans for entities. Compare along a row.",
+        Original.TASKS,
     )
     paper = [[task.title, *(f"{f1:.2f}" for f1 in PAPER_SCORES[task.name])] for task in PAPER_TASKS]
     sizes = [
         [about["title"], about["train"], about["dev"], about["test"], _checkpoint(found, task)]
         for task, about in tasks.items()
     ]
+    reading = (
+        "It does not say which F1 they are; for BERT on ACL-ARC, it is micro F1 that this harness "
+        "reproduces."
+    )
+    examples = Caption(
+        "task-sizes",
+        "Examples in each task, and the year of M_t.",
+        "A small test set makes a score uncertain beyond its spread over the seeds.",
+    )
     tables = [
         _scores(found, None, usual),
-        Table(
-            "The paper's figures (its Table 2), not this run's. It does not say which F1 they are; "
-            "for BERT on ACL-ARC, it is micro F1 that this harness reproduces.",
-            ["task", *PAPER_MODELS],
-            paper,
-            quoted=True,
-        ),
-        *(_scores(found, metric, f"The same by {name}") for metric, name in METRICS.items()),
-        Table(
-            "Examples, and the year of M_t",
-            ["task", "train", "dev", "test", "M_t"],
-            sizes,
-            folded=True,
-        ),
+        from_the_paper("tasks", Original.TASKS, reading, ["task", *PAPER_MODELS], paper),
+        *(_scores(found, metric, _by_metric(metric)) for metric in METRICS),
+        Table(examples, ["task", "train", "dev", "test", "M_t"], sizes, folded=True),
     ]
     return Section(
         "Tasks",
@@ -56,19 +62,47 @@ def tasks_section(facts: Facts) -> Section | None:
         "only where it beats TF-IDF by more than its spread.",
         tables=tables if tasks else [],
         notes=found.notes,
+        finding=_against_tf_idf(found),
     )
 
 
-def _scores(found: Found, metric: str | None, caption: str) -> Table:
-    table, missing = found.tables["tasks"], found.about["missing"]
-    models = list(dict.fromkeys(table["model"]))
-    test = table[table["split"] == "test"]
+def _by_metric(metric: str) -> Caption:
+    reading = {
+        "macro_f1": "Every label weighs the same, so rare labels count most.",
+        "micro_f1": "Every example weighs the same; with one label each, it is the accuracy.",
+        "weighted_f1": "Each label weighs as much as it has examples.",
+    }
+    name = f"tasks-{metric.replace('_', '-')}"
+    return Caption(name, f"Test {METRICS[metric]} on each task, in percent.", reading[metric])
+
+
+def _tested(found: Found, metric: str | None) -> DataFrame:
+    """The test scores by `metric`, or by each task's own."""
+    table, tasks = found.tables["tasks"], found.about["tasks"]
+    wanted = [metric or tasks[task]["metric"] for task in table["task"]]
+    return table[(table["split"] == "test") & (table["metric"] == wanted)]
+
+
+def _against_tf_idf(found: Found) -> str:
+    means = _tested(found, None).groupby(["model", "task"])["value"].mean()
+    if not {"M_t", "tf-idf"} <= set(means.index.get_level_values("model")):
+        return ""
+    leads = (means["M_t"] - means["tf-idf"]).dropna()
+    return (
+        f"Fine-tuned, the model of the data's year has a higher mean F1 than TF-IDF on "
+        f"{(leads > 0).sum()} of {len(leads)} task{'s' * (len(leads) != 1)}."
+    )
+
+
+def _scores(found: Found, metric: str | None, caption: Caption) -> Table:
+    test, missing = _tested(found, metric), found.about["missing"]
+    models = list(dict.fromkeys(found.tables["tasks"]["model"]))
     rows = []
     for task, about in found.about["tasks"].items():
-        own = test[(test["task"] == task) & (test["metric"] == (metric or about["metric"]))]
+        own = test[test["task"] == task]
         cells = [over_seeds(own[own["model"] == model]) for model in models]
         rows.append([about["title"], *cells, *["missing"] * len(missing)])
-    return Table(caption, ["task", *models, *missing], rows, folded=metric is not None)
+    return Table(caption, ["task", *models, *missing], rows, test, folded=metric is not None)
 
 
 def _checkpoint(found: Found, task: str) -> str:
@@ -85,7 +119,13 @@ def vocabularies_section(facts: Facts) -> Section | None:
     for column, case in [("jaccard", "as they are cased"), ("jaccard_uncased", "in lower case")]:
         matrix = table.pivot(index="first", columns="second", values=column).loc[names, names]
         if len(names) > 1:
-            heatmap(figures, f"Jaccard similarity of the vocabularies, {case}.", matrix, digits=2)
+            caption = Caption(
+                f"vocabularies-{column.replace('_', '-')}",
+                f"Jaccard similarity of the vocabularies, {case}.",
+                "1 is the same list, and 0 is no entry in common.",
+                Original.VOCABULARIES,
+            )
+            heatmap(figures, caption, matrix, digits=2)
     return Section(
         "Vocabularies compared",
         "Entries that two vocabularies share, over those that either has, once subword markers and "

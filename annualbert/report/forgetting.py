@@ -5,7 +5,10 @@ import math
 from pandas import DataFrame
 
 from annualbert.mining.pca import NULL
-from annualbert.report.section import COLOURS, Facts, Figure, Section, Table, canvas, chart, heatmap
+from annualbert.report.drawing import COLOURS, canvas, chart, heatmap
+from annualbert.report.facts import Facts
+from annualbert.report.originals import Original
+from annualbert.report.section import Caption, Figure, Section, Table
 
 PROBE_TITLES = {
     "major": "Major category",
@@ -15,11 +18,22 @@ PROBE_TITLES = {
     "sub_largest": "The largest subcategories",
 }
 MEASURES = {
-    "learned": "Learned: how far a year's training lowered the loss on that year's papers.",
-    "forgot": "Forgot: how far it raised the loss on earlier years. Below zero, they gained too.",
-    "specialised": "Specialised: the gain on its own year beyond the gain on earlier years.",
+    "learned": "How far a year's training lowered the loss on that year's papers.",
+    "forgot": "How far it raised the loss on earlier years. Below zero, they gained too.",
+    "specialised": "The gain on its own year beyond the gain on earlier years.",
 }
-PANELS_A_ROW = 4
+PANELS_A_ROW = 5
+WEIGHTS = Caption(
+    "weights-pca",
+    "Each layer's weights over the years, in their first two principal components.",
+    "A point is a year's model, and the percentage is the variance that the two explain.",
+    Original.WEIGHTS,
+)
+UNKNOWN = Caption(
+    "probes-unknown",
+    "Percent of the probes' words that are [UNK].",
+    "Early models lack later words, which alone can lower their scores above the diagonal.",
+)
 
 
 def pca_section(facts: Facts) -> Section | None:
@@ -28,22 +42,22 @@ def pca_section(facts: Facts) -> Section | None:
     layers = found.tables["pca"].groupby("layer", sort=False)
     figures: list[Figure] = []
     rows = math.ceil(len(layers) / PANELS_A_ROW)
-    caption = "Each layer's first two components, with the share of the variance that they explain."
-    with canvas(figures, caption, height=2.8 * rows, wide=True) as drawing:
+    columns = math.ceil(len(layers) / rows)
+    with canvas(figures, WEIGHTS, found.tables["pca"], height=2.2 * rows, wide=True) as drawing:
         for index, (layer, points) in enumerate(layers, start=1):
             share = points[["explained_1", "explained_2"]].iloc[0].sum()
             axes = drawing.add_subplot(
-                rows, PANELS_A_ROW, index, title=f"{layer}: {share:.0%}", xticks=[], yticks=[]
+                rows, columns, index, title=f"{layer}: {share:.0%}", xticks=[], yticks=[]
             )
             axes.plot(points["pc1"], points["pc2"], marker="o", color=COLOURS[-(layer == NULL)])
-            axes.margins(0.15)
+            axes.margins(0.25, 0.15)
             for point in points.iloc[[0, len(points) // 2, -1]].itertuples():
                 axes.annotate(
                     str(point.year), (point.pc1, point.pc2), (5, 5), textcoords="offset points"
                 )
     return Section(
         "Weights over the years",
-        "The paper's Fig. 6. A random walk draws the same arch, as the last panel shows, so the "
+        "A random walk draws the same arch, as the last panel shows, so the "
         "shape alone is no sign of a trend. Only the words that every year has are compared.",
         figures,
     )
@@ -56,8 +70,8 @@ def probes_section(facts: Facts) -> Section | None:
     tables = []
     for probe, cells in found.tables["probes"].groupby("probe", sort=False):
         raw = _matrix(cells, "f1")
-        caption = (
-            f"{PROBE_TITLES[probe]}: red beats the data year's own model. A column's colours span "
+        reading = (
+            "Red beats the data year's own model, on the dashed line. A column's colours span "
             f"{100 * (raw.max() - raw.min()).median():.1f} points of F1 at the median"
         )
         errors = cells[cells["model_year"] != cells["data_year"]]["error_of_difference"].dropna()
@@ -66,25 +80,22 @@ def probes_section(facts: Facts) -> Section | None:
             if len(errors)
             else "."
         )
-        heatmap(
-            figures,
-            caption + noise,
-            _matrix(cells, "normalised"),
-            "data year",
-            "model year",
-            signed=True,
-        )
-        tables.append(_grid(f"{PROBE_TITLES[probe]}: weighted F1 in percent", 100 * raw, 1))
+        name, title = f"probe-{_slug(probe)}", PROBE_TITLES[probe]
+        caption = Caption(name, f"{title}: relative F1.", reading + noise, Original.PROBES)
+        normalised = _matrix(cells, "normalised")
+        heatmap(figures, caption, normalised, "data year", "model year", signed=True)
+        reading = "Before any normalisation. Compare down a column, which is one year's papers."
+        caption = Caption(f"{name}-f1", f"{title}: weighted F1 in percent.", reading)
+        tables.append(_grid(caption, 100 * raw, 1, cells))
         if probe == "major":
             unknown = 100 * _matrix(cells, "unknown_share")
     if any(found.tables["probes"]["probe"] == "major"):
-        caption = "Percent of the words that are [UNK]: early models lack later words."
-        heatmap(figures, caption, unknown, "data year", "model year")
+        heatmap(figures, UNKNOWN, unknown, "data year", "model year")
     return Section(
         "Probes",
-        "The paper's Fig. 7: random forests on each model's [CLS] vectors of each year's papers. "
-        "Its normalisation stretches every column to the same range, however small the differences "
-        "are, so read the colours with the figures under them.",
+        "Random forests learn labels from each model's [CLS] vectors of each year's papers. "
+        "The paper's normalisation stretches every column to the same range, however small the "
+        "differences are, so read the colours with the figures under them.",
         figures,
         tables,
         found.notes,
@@ -97,8 +108,14 @@ def interpolation_section(facts: Facts) -> Section | None:
     table = found.tables["interpolation"]
     figures: list[Figure] = []
     for probe, models in table.groupby("probe", sort=False):
-        caption = f"{PROBE_TITLES[probe]}: weighted F1, with its standard deviation over the runs."
-        with canvas(figures, caption) as drawing:
+        caption = Caption(
+            f"interpolation-{_slug(probe)}",
+            f"{PROBE_TITLES[probe]}: weighted F1 of interpolated models.",
+            "Orange is the real model and grey the control; lines are standard deviations over "
+            "the runs.",
+            Original.INTERPOLATION,
+        )
+        with canvas(figures, caption, models) as drawing:
             axes = drawing.add_subplot(xlabel="F1")
             colours = [COLOURS[1], *[COLOURS[0]] * (len(models) - 2), COLOURS[-1]]
             bars = axes.barh(
@@ -110,11 +127,13 @@ def interpolation_section(facts: Facts) -> Section | None:
                 padding=4,
             )
             axes.invert_yaxis()
-            axes.margins(x=0.2)
+            axes.margins(x=0.4)
+            reach = min(1, axes.get_xlim()[1])
+            axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= reach])
             axes.grid(False)
     return Section(
         "Interpolated models",
-        f"The paper's Fig. 8: the probes on papers of {found.about['year']}, with that year's "
+        f"The probes on papers of {found.about['year']}, with that year's "
         "model and with averages of two years around it. The last bar is the control, in which "
         "noise stands for the earlier model. p is of a two-sided Mann-Whitney U test against the "
         "real model. A large p does not show that two models are equal.",
@@ -134,15 +153,26 @@ def losses_section(facts: Facts) -> Section | None:
         # Later models have trained longer, and some years are harder.
         rest = losses.sub(losses.mean(axis=1), axis=0) - losses.mean() + losses.mean().mean()
         own = [losses.loc[year, year] for year in losses.columns]
-        caption = f"{name}: loss above that of the data year's own model, in nats."
+        caption = Caption(
+            f"loss-{_slug(chain)}",
+            f"{name}: loss above that of the data year's own model, in nats.",
+            "Red below the diagonal is forgetting; above it are papers yet to come.",
+        )
         heatmap(figures, caption, losses - own, "data year", "model year", signed=True)
-        caption = f"{name}, less each row's and column's mean. Blue is a fit to that year alone."
+        caption = Caption(
+            f"loss-{_slug(chain)}-residual",
+            f"{name}: the loss less each row's and column's mean.",
+            "Blue is a fit to that year alone, apart from longer training and easier years.",
+        )
         heatmap(figures, caption, rest, "data year", "model year", signed=True)
-        tables.append(_grid(f"{name}: loss in nats", losses, 3))
+        reading = "Lower is better. Compare down a column, which is one year's papers."
+        caption = Caption(f"loss-{_slug(chain)}-nats", f"{name}: loss in nats.", reading)
+        tables.append(_grid(caption, losses, 3, cells))
     for measure, rows in found.tables["forgetting"].groupby("measure", sort=False):
-        with chart(
-            figures, f"{MEASURES[measure]} Bars are two standard errors.", "year", "nats"
-        ) as axes:
+        title, reading = f"What each year {measure}.", MEASURES[measure]
+        title = "How far each year specialised." if measure == "specialised" else title
+        caption = Caption(str(measure), title, f"{reading} Bars are two standard errors.")
+        with chart(figures, caption, rows, "year", "nats") as axes:
             axes.axhline(0, color=COLOURS[-1], lw=1)
             for chain, years in rows.groupby("chain", sort=False):
                 axes.errorbar(
@@ -164,18 +194,37 @@ def losses_section(facts: Facts) -> Section | None:
         figures,
         tables,
         found.notes,
+        _learning(found.tables["forgetting"]),
     )
+
+
+def _learning(table: DataFrame) -> str:
+    means = table[table["chain"] == "series"].groupby("measure")["value"].mean().dropna()
+    if not {"learned", "forgot"} <= set(means.index):
+        return ""
+    own, earlier = (
+        f"{'lowers' if change < 0 else 'raises'} the loss on {papers} by {abs(change):.3f} nats"
+        for change, papers in (
+            (-means["learned"], "its own year"),
+            (means["forgot"], "earlier years"),
+        )
+    )
+    return f"On average, a year's training {own}, and {earlier}."
+
+
+def _slug(name: object) -> str:
+    return str(name).replace("_", "-").replace(" ", "-")
 
 
 def _matrix(cells: DataFrame, column: str) -> DataFrame:
     return cells.pivot(index="model_year", columns="data_year", values=column)
 
 
-def _grid(caption: str, matrix: DataFrame, digits: int) -> Table:
+def _grid(caption: Caption, matrix: DataFrame, digits: int, data: DataFrame) -> Table:
     rows = [
         [f"M_{year}", *(f"{value:.{digits}f}" for value in row)] for year, row in matrix.iterrows()
     ]
-    return Table(caption, ["model", *map(str, matrix.columns)], rows, folded=True)
+    return Table(caption, ["model", *map(str, matrix.columns)], rows, data, folded=True)
 
 
 SECTIONS = (pca_section, probes_section, interpolation_section, losses_section)

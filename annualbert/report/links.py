@@ -5,7 +5,10 @@ from collections.abc import Callable
 import pandas as pd
 from pandas import DataFrame
 
-from annualbert.report.section import COLOURS, Facts, Figure, Section, Table, canvas
+from annualbert.report.drawing import COLOURS, canvas
+from annualbert.report.facts import Facts
+from annualbert.report.originals import Original
+from annualbert.report.section import Caption, Figure, Section, Table, from_the_paper
 
 METRICS = {
     "auc": "AUC",
@@ -44,19 +47,40 @@ PAPER = {
     "GraphSAGE + M_2020": (0.991, 0.955, 0.967, 0.942, 0.955),
     "GraphSAGE + M_all": (0.983, 0.933, 0.951, 0.912, 0.932),
 }
-PAPER_TABLE = Table(
-    "The paper's Table 3, not this run's: 1.5 million papers, 14.8 million links from MAG, and "
-    "full-size models. Its topological F1 scores do not follow from its precision and recall, and "
-    "its BERT and SciBERT rows are identical.",
-    ["the paper's", *METRICS.values()],
+PAPER_TABLE = from_the_paper(
+    "links",
+    Original.STATIC_LINKS,
+    "1.5 million papers, 14.8 million links from MAG, and full-size models. Its topological F1 "
+    "scores do not follow from its precision and recall, and its BERT and SciBERT rows are "
+    "identical.",
+    ["method", *METRICS.values()],
     [[name, *(f"{value:.3f}" for value in values)] for name, values in PAPER.items()],
-    quoted=True,
+)
+STATIC = Caption(
+    "links",
+    "Prediction of hidden citation links.",
+    "Mean and standard deviation over the folds, all five from the same predictions. An AUC of 0.5 "
+    "is chance. A method that calls no pair a link has no precision.",
+    Original.STATIC_LINKS,
+)
+TEMPORAL = Caption(
+    "future-links",
+    "Prediction of future links, in numbers.",
+    "“old” is the paper's choice of non-links, and “matched” the one that age cannot tell apart.",
 )
 PROTOCOLS = {
-    "old": "The paper's protocol: a non-link leads to a paper of {t0} or before. Links need not, "
-    "so age alone predicts them.",
-    "matched": "A non-link leads to a paper of the same year as its link does, so age tells "
-    "nothing.",
+    "old": Caption(
+        "future-links-old",
+        "Prediction of future links, by the paper's protocol.",
+        "A non-link leads to a paper that was in the training graph. Links need not, so age alone "
+        "(dotted) predicts them.",
+        Original.FUTURE_LINKS,
+    ),
+    "matched": Caption(
+        "future-links-matched",
+        "Prediction of future links, with non-links matched by year.",
+        "A non-link leads to a paper of the same year as its link does, so age tells nothing.",
+    ),
 }
 
 
@@ -69,10 +93,10 @@ def static_section(facts: Facts) -> Section | None:
         f"In each of {facts.config.evaluation.links.folds} folds, the hidden links are told from "
         "as many pairs that are not linked."
     )
-    rows, notes = [], []
+    scores, notes = [], []
     if topological:
         table = topological.tables["links_topological"]
-        rows += _summary(table.assign(name=table["method"].map(NAMES)))
+        scores.append(table.assign(name=table["method"].map(NAMES)))
         notes += topological.notes
         if tested := topological.about["tested"]:
             text += f" A fold scores about {max(tested.values()):,} links"
@@ -80,14 +104,20 @@ def static_section(facts: Facts) -> Section | None:
             text += f", and PageRank {sample:,} of them." if sample < max(tested.values()) else "."
     if graphsage:
         table = _named(graphsage.tables["links_graphsage"])
-        rows += [[f"GraphSAGE + {name}", *cells] for name, *cells in _summary(table)]
+        scores.append(table.assign(name=[f"GraphSAGE + {name}" for name in table["name"]]))
         notes += graphsage.notes
-    caption = (
-        "This run: mean and standard deviation over the folds, all five from the same predictions. "
-        "A method that calls no pair a link has no precision."
-    )
-    tables = [Table(caption, ["this run", *METRICS.values()], rows), PAPER_TABLE] if rows else []
-    return Section("Citation links", text, tables=tables, notes=list(dict.fromkeys(notes)))
+    table, notes = pd.concat(scores)[["name", "fold", "metric", "value"]], [*dict.fromkeys(notes)]
+    if table.empty:
+        return Section("Citation links", text, notes=notes)
+    data = table.rename(columns={"name": "method"})
+    tables = [Table(STATIC, ["method", *METRICS.values()], _summary(table), data), PAPER_TABLE]
+    finding = f"At finding hidden citations, the highest AUC is {_best(table)}."
+    return Section("Citation links", text, tables=tables, notes=notes, finding=finding)
+
+
+def _best(table: DataFrame) -> str:
+    means = table[table["metric"] == "auc"].groupby("name")["value"].mean()
+    return f"{means.max():.3f} ({means.idxmax()})"
 
 
 def temporal_section(facts: Facts) -> Section | None:
@@ -105,19 +135,26 @@ def temporal_section(facts: Facts) -> Section | None:
     figures: list[Figure] = []
     for protocol, caption in PROTOCOLS.items():
         if not (own := table[table["negatives"] == protocol]).empty:
-            _draw(figures, caption.format(t0=about["t0"]), own, list(table["name"].unique()))
+            _draw(figures, caption, own, list(table["name"].unique()))
     rows = [
         [name, protocol, str(year), *(_figure(each[each["metric"] == m]["value"]) for m in METRICS)]
         for (name, protocol, year), each in table.groupby(["name", "negatives", "year"], sort=False)
     ]
     header = ["features", "non-links", "year", *METRICS.values()]
-    numbers = Table("The numbers behind these figures", header, rows, folded=True)
-    return Section(title, text, figures, [numbers], found.notes)
+    numbers = Table(TEMPORAL, header, rows, found.tables["links_temporal"], folded=True)
+    last = table[(table["negatives"] == "matched") & (table["year"] == table["year"].max())]
+    finding = ""
+    if last["value"][last["metric"] == "auc"].notna().any():
+        finding = (
+            f"For the citations of {last['year'].max()}, from the graph of {about['t0']} and with "
+            f"non-links matched by year, the highest AUC is {_best(last)}."
+        )
+    return Section(title, text, figures, [numbers], found.notes, finding)
 
 
-def _draw(figures: list[Figure], caption: str, table: DataFrame, names: list[str]) -> None:
+def _draw(figures: list[Figure], caption: Caption, table: DataFrame, names: list[str]) -> None:
     learnt = [name for name in names if name != NAMES["age"]]
-    with canvas(figures, caption, height=3.4, wide=True) as drawing:
+    with canvas(figures, caption, table.drop(columns="name"), height=3.2, wide=True) as drawing:
         panels = drawing.subplots(1, len(METRICS), sharex=True, sharey=True)
         for axes, (metric, label) in zip(panels, METRICS.items(), strict=True):
             axes.set(title=label, ylim=(-0.02, 1.02))
@@ -128,7 +165,7 @@ def _draw(figures: list[Figure], caption: str, table: DataFrame, names: list[str
                 colour = COLOURS[learnt.index(name) % len(COLOURS)] if name in learnt else "black"
                 style = "o-" if name in learnt else ".:"
                 axes.plot(line["year"], line["value"], style, color=colour, markersize=4)
-        drawing.legend(panels[0].lines, names, loc="outside lower center", ncols=min(len(names), 9))
+        drawing.legend(panels[0].lines, names, loc="outside lower center", ncols=min(len(names), 6))
 
 
 def _named(table: DataFrame) -> DataFrame:

@@ -1,13 +1,27 @@
-"""The analyses that this report lacks, each with what would add it."""
+"""The models and analyses that this report lacks, each with what would add it."""
 
-from annualbert.report.section import Facts, Section
+from annualbert import layout
+from annualbert.report.facts import Facts
+from annualbert.report.section import Section
 from annualbert.tracks.catalogue import ANALYSES
 
 
-def not_run_section(facts: Facts) -> Section | None:
-    notes = []
+def not_run_section(facts: Facts, has_series: bool) -> Section | None:
+    notes = (
+        [] if has_series else ["The yearly series, and all that reads it: needs `inputs.metadata`."]
+    )
+    if has_series and facts.untrained:
+        last = [name for name in facts.untrained if name != f"M_{layout.ONE_TIME}"][-1:]
+        last += [name for name in facts.untrained if name == f"M_{layout.ONE_TIME}"]
+        targets = " ".join(str(layout.RESULTS / name) for name in last)
+        notes.append(f"Not trained yet: {', '.join(facts.untrained)}. `snakemake {targets}`.")
     for analysis in (each for each in ANALYSES if not each.record.exists()):
-        lacking = analysis.needs(facts.config).lacking
-        cure = f"needs {lacking}" if lacking else f"`snakemake {analysis.tables[analysis.name]}`"
-        notes.append(f"{analysis.track}, {analysis.name.replace('_', ' ')}: {cure}.")
-    return Section("Not run", "These would add to the report.", notes=notes) if notes else None
+        needs, cure = analysis.needs(facts.config), f"`snakemake {analysis.tables[analysis.name]}`."
+        if needs.lacking:
+            cure = f"needs {needs.lacking}, then {cure}"
+        elif needs.absent:
+            cure = f"{needs.absent} Then {cure}"
+        if has_series or analysis.track == "scilit":
+            notes.append(f"{analysis.track}, {analysis.name.replace('_', ' ')}: {cure}")
+    text = "Each of these would add to the report; `snakemake report` then makes it again."
+    return Section("Not run", text, notes=notes) if notes else None

@@ -1,40 +1,55 @@
-"""Put the sections on one page that needs no other file and no network."""
+"""The sections in their order, and the writing of the report and its files."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from collections.abc import Callable, Sequence
 
-from annualbert import __version__, layout
+from annualbert import layout
 from annualbert.files import atomically
 from annualbert.logs import show
-from annualbert.report import evaluation, forgetting, links, scilit, words
+from annualbert.report import evaluation, forgetting, links, scilit, scilit_tasks, words
 from annualbert.report.corpus import accounting_section, corpus_section
+from annualbert.report.exhibits import exhibits_of
+from annualbert.report.facts import Facts
+from annualbert.report.front import front_of
+from annualbert.report.lookup import Lookup, lookup_section
+from annualbert.report.methods import methods_section
 from annualbert.report.not_run import not_run_section
-from annualbert.report.section import Facts
+from annualbert.report.rendering import render
+from annualbert.report.section import Section
 from annualbert.report.training import training_section
 from annualbert.report.vocabulary import vocabulary_section
 from annualbert.run import Run
 
-OF_THE_SERIES = (corpus_section, accounting_section, vocabulary_section, training_section)
-# Each gives None where its analysis has not run.
-OF_THE_ANALYSES = (
-    *evaluation.SECTIONS,
-    *links.SECTIONS,
-    *words.SECTIONS,
-    *forgetting.SECTIONS,
-    *scilit.SECTIONS,
-    not_run_section,
-)
+# By folder under results/report/. A section is None where its analysis has not run.
+PARTS: dict[str, Sequence[Callable[[Facts], Section | None]]] = {
+    "series": (
+        *(methods_section, corpus_section, accounting_section),
+        *(vocabulary_section, training_section, lookup_section),
+    ),
+    "evaluation": (*evaluation.SECTIONS, *links.SECTIONS),
+    "mining": (*words.SECTIONS, *forgetting.SECTIONS),
+    "scilit": (*scilit.SECTIONS, *scilit_tasks.SECTIONS),
+}
 
 
 def write_report(run: Run) -> None:
     facts = Facts(run.config)
-    makers = (*(OF_THE_SERIES if run.has_series else ()), *OF_THE_ANALYSES)
-    sections = [section for make in makers if (section := make(facts))]
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    page = templates.get_template("page.html").render(
-        config=run.config, has_series=run.has_series, version=__version__, sections=sections
-    )
+    parts = {
+        part: [section for make in makers if (section := make(facts))]
+        for part, makers in PARTS.items()
+        if run.has_series or part != "series"
+    }
+    if lacking := not_run_section(facts, run.has_series):
+        parts["lacking"] = [lacking]
+    exhibits = exhibits_of(parts, run.config.corpus.generated)
+    lookup = Lookup.of(layout.RESULTS, list(facts.chain)) if run.has_series else None
+    page = render(run.config, front_of(facts, run.has_series), parts, exhibits, lookup)
+
+    # The page goes first and comes last, so it never stands beside another report's files.
+    layout.withdraw_report()
+    with atomically(layout.REPORT_FILES) as draft:
+        draft.mkdir()
+        for exhibit in exhibits.values():
+            exhibit.save(draft)
     with atomically(layout.REPORT) as draft:
-        draft.write_text(page, encoding="utf-8")
+        draft.write_bytes(page)
     show(f"The report is at {layout.REPORT.resolve()}")

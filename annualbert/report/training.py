@@ -2,53 +2,70 @@
 
 from typing import Any
 
+from pandas import DataFrame
+
 from annualbert.layout import ONE_TIME
-from annualbert.report.section import COLOURS, Facts, Figure, Section, Table, chart
+from annualbert.report.drawing import COLOURS, chart
+from annualbert.report.facts import Facts
+from annualbert.report.section import Caption, Figure, Section, Table
+
+CHAIN = Caption(
+    "training-loss",
+    "Training loss along the chain.",
+    "The colour changes with each year. Each brings new papers and words, and starts its "
+    "learning rate again.",
+)
+HELDOUT = Caption(
+    "heldout-loss",
+    "Loss at [MASK] on each model's own held-out papers.",
+    "Lower is better, but each point has its own papers and words.",
+)
+SHUFFLED = Caption(
+    "training-loss-all",
+    "Training loss of M_all.",
+    "It sees all years shuffled, so its curve has no steps at the years.",
+)
+RECORD = Caption(
+    "training",
+    "The training of each model.",
+    "The fingerprint names its data and recipe; its provenance.json has the full record.",
+)
 
 
-def training_section(facts: Facts) -> Section:
-    absent = [f"M_{name}" for name in facts.prepared.tokens if name not in facts.models]
-    note = f" Not trained yet: {', '.join(absent)}; `snakemake` trains them." if absent else ""
+def training_section(facts: Facts) -> Section | None:
     if not facts.models:
-        return Section("Training", note.strip())
-
+        return None
     figures: list[Figure] = []
-    chain = {name: model for name, model in facts.models.items() if name != ONE_TIME}
-    if chain:
-        caption = "Training loss along the chain. The colour changes with each year."
-        with chart(figures, caption, "steps since the start", "loss (nats)") as axes:
-            start = 0
-            for index, model in enumerate(chain.values()):
-                steps, losses = zip(*model["loss_curve"], strict=True)
-                axes.plot([start + step for step in steps], losses, c=COLOURS[index % 2], lw=1)
-                start += model["steps"]
-    if scored := {int(n): m["heldout_loss"] for n, m in chain.items() if m["heldout_loss"]}:
-        caption = "Loss at [MASK] on each model's own held-out papers."
-        with chart(figures, caption, "model", "loss (nats)") as axes:
-            axes.plot(list(scored), list(scored.values()), marker="o")
+    if facts.chain:
+        points, start = [], 0
+        for year, model in facts.chain.items():
+            points += [(f"M_{year}", start + step, loss) for step, loss in model["loss_curve"]]
+            start += model["steps"]
+        curve = DataFrame(points, columns=["model", "step", "loss"])
+        with chart(figures, CHAIN, curve, "steps since the start", "loss (nats)") as axes:
+            for index, (_, own) in enumerate(curve.groupby("model")):
+                axes.plot(own["step"], own["loss"], c=COLOURS[index % 2], lw=1)
+    if scored := [(y, m["heldout_loss"]) for y, m in facts.chain.items() if m["heldout_loss"]]:
+        losses = DataFrame(scored, columns=["year", "loss"])
+        with chart(figures, HELDOUT, losses, "model", "loss (nats)") as axes:
+            axes.plot(losses["year"], losses["loss"], marker="o")
     if ONE_TIME in facts.models:
-        caption = "Training loss of M_all, which sees all years shuffled."
-        with chart(figures, caption, "step", "loss (nats)") as axes:
-            axes.plot(*zip(*facts.models[ONE_TIME]["loss_curve"], strict=True), lw=1)
+        curve = DataFrame(facts.models[ONE_TIME]["loss_curve"], columns=["step", "loss"])
+        with chart(figures, SHUFFLED, curve, "step", "loss (nats)") as axes:
+            axes.plot(curve["step"], curve["loss"], lw=1)
 
-    header = [
-        "model",
-        "tokens",
-        "steps",
-        "held-out loss",
-        "tokens/s a device",
-        "device",
-        "fingerprint",
-    ]
+    header = ["model", "steps", "held-out loss", "tokens/s a device", "device", "fingerprint"]
     rows = [_row(name, model) for name, model in facts.models.items()]
+    notes = []
     if changed := [f"M_{name}" for name in facts.models if _heldout_changed(name, facts)]:
-        note += f" Held-out papers have changed since these were scored: {', '.join(changed)}."
+        notes.append(f"Held-out papers have changed since these were scored: {', '.join(changed)}.")
     return Section(
         "Training",
         "Each year starts from the weights of the year before. Held-out losses of different years "
-        f"are on different papers and word lists, so they do not rank the models.{note}",
+        "are on different papers and word lists, so they do not rank the models.",
         figures,
-        [Table("Each model's provenance.json has the full record.", header, rows)],
+        [Table(RECORD, header, rows, folded=True)],
+        notes,
     )
 
 
@@ -60,7 +77,6 @@ def _heldout_changed(name: str, facts: Facts) -> bool:
 def _row(name: str, model: dict[str, Any]) -> list[object]:
     return [
         f"M_{name}",
-        model["tokens"],
         model["steps"],
         "none held out" if model["heldout_loss"] is None else f"{model['heldout_loss']:.3f}",
         round(model["tokens"] * model["recipe"]["epochs"] / max(model["device_seconds"], 1e-3)),

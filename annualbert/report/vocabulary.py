@@ -1,33 +1,51 @@
 """How the shared vocabulary grew."""
 
-from annualbert.report.section import Facts, Figure, Section, Table, chart
+from pandas import DataFrame
+
+from annualbert.report.drawing import chart
+from annualbert.report.facts import Facts
+from annualbert.report.section import Caption, Figure, Section
 from annualbert.vocabulary.reserved import FIRST_WORD
+
+KNOWN = Caption(
+    "vocabulary-size",
+    "Words that each year's model knows.",
+    "No word ever leaves, so the line can only rise.",
+)
+NEW = Caption(
+    "vocabulary-growth",
+    "Words that reached the threshold in each year after the first.",
+    "More papers bring more words, so read it beside the size of the corpus.",
+)
 
 
 def vocabulary_section(facts: Facts) -> Section:
     config, vocabularies = facts.config, facts.prepared.vocabularies
-    years = list(vocabularies)
-    known = [vocabularies[year]["size"] - FIRST_WORD for year in years]
-    new = [vocabularies[year]["new"] for year in years]
+    rows = [(year, each["size"] - FIRST_WORD, each["new"]) for year, each in vocabularies.items()]
+    years, known, new = zip(*rows, strict=True)
+    data = DataFrame(rows, columns=["year", "words", "new"])
 
     figures: list[Figure] = []
-    with chart(figures, "Words that each year's model knows.", "year", "words") as axes:
+    with chart(figures, KNOWN, data[["year", "words"]], "year", "words") as axes:
         axes.plot(years, known, marker="o")
         axes.set_ylim(0, 1.08 * max([1, *known]))
     if len(years) > 1:
-        caption = "Words that reached the threshold in each year after the first."
-        with chart(figures, caption, "year", "new words") as axes:
+        with chart(figures, NEW, data[["year", "new"]][1:], "year", "new words") as axes:
             axes.bar(years[1:], new[1:])
 
     text = (
         f"A word enters once the abstracts so far hold it {config.vocab.min_count} times, and "
-        f"keeps its id from then on. By {years[-1]} there are {known[-1]:,} words."
+        "keeps its id from then on."
     )
+    finding = f"The vocabulary has {known[-1]:,} words."
+    if known[0] < known[-1]:
+        finding = (
+            f"The vocabulary grows from {known[0]:,} words in {years[0]} to {known[-1]:,} in "
+            f"{years[-1]}."
+        )
     if config.vocabulary_through > years[0]:
-        text += (
+        finding += (
             f" Words counted through {config.vocabulary_through} are there from the start, so "
             "the word lists of the models before that year look ahead."
         )
-    rows = list(zip(map(str, years), known, new, strict=True))
-    table = Table("The numbers behind these figures", ["year", "words", "new"], rows, folded=True)
-    return Section("Vocabulary", text, figures, [table])
+    return Section("Vocabulary", f"{text} {finding}", figures, finding=finding)

@@ -4,11 +4,40 @@ from collections.abc import Callable
 
 from pandas import DataFrame, isna
 
-from annualbert.report.section import Facts, Figure, Section, Table, canvas, heatmap
+from annualbert.report.drawing import INK, canvas, heatmap
+from annualbert.report.facts import Facts
+from annualbert.report.originals import Original
+from annualbert.report.section import Caption, Figure, Section, Table
 from annualbert.series.plots import lines
 
 MOST_LINES = 8
-WORDS_A_YEAR = 12
+WORDS_A_YEAR = 10
+NEW_WORDS = Caption(
+    "new-words",
+    "The most used of each year's new words.",
+    "In brackets are a word's uses in that year. The download lists every new word.",
+)
+SHIFTS = Caption(
+    "shifts",
+    "The clearest shifts of meaning.",
+    "The black mark is the noise floor at each word's number of uses.",
+)
+SHIFTED = Caption(
+    "shifted-words",
+    "The words whose use moved most.",
+    "Compare a word's two rows: the words used like it, and those that stand beside it.",
+)
+GUESSES = Caption(
+    "dating-guesses",
+    "The share of each year's papers that is given each year.",
+    "Each row adds up to 1. Perfect dating would fill the dashed diagonal alone.",
+)
+DATING = Caption(
+    "dating",
+    "The error in dating held-out papers.",
+    "Mean absolute error in years, with its standard error. Each year weighs the same. A method "
+    "has learned something only where it beats the middle year.",
+)
 
 
 def sentences_section(facts: Facts) -> Section | None:
@@ -16,18 +45,24 @@ def sentences_section(facts: Facts) -> Section | None:
         return None
     figures: list[Figure] = []
     tables = []
-    for sentence, table in found.tables["sentences"].groupby("sentence", sort=False):
-        _draw_sentence(figures, str(sentence), table)
+    sentences = found.tables["sentences"].groupby("sentence", sort=False)
+    for number, (sentence, table) in enumerate(sentences, start=1):
+        reading = "The words asked for are bold, and the models' likeliest are thin."
+        caption = Caption(f"sentence-{number}", f"“{sentence}”", reading, Original.MASK)
+        _draw_sentence(figures, caption, table)
         rows = [
             (model, _guesses(_likeliest(own, facts)), _guesses(own[own["followed"]]), unknown)
             for (model, unknown), own in table.groupby(["model", "unknown_words"], sort=False)
         ]
         header = ["model", "likeliest", "followed", "unknown words in the sentence"]
-        tables.append(
-            Table(f"Probabilities and counts for “{sentence}”", header, rows, folded=True)
+        caption = Caption(
+            f"sentence-{number}-guesses",
+            f"Probabilities and counts for “{sentence}”",
+            "“Seen” is how often that year's abstracts use the word.",
         )
+        tables.append(Table(caption, header, rows, table, folded=True))
     text = (
-        "What each model expects in place of a word, as in the paper's Fig. 5. A word's line "
+        "What each model expects in place of a word. A word's line "
         "starts in the year that it enters the vocabulary. A model that splits a word into pieces "
         "cannot give it a probability; ## marks a piece."
     )
@@ -38,16 +73,20 @@ def _likeliest(rows: DataFrame, facts: Facts) -> DataFrame:
     return rows[rows["rank"] <= facts.config.mining.top_words].sort_values("rank")
 
 
-def _draw_sentence(figures: list[Figure], sentence: str, table: DataFrame) -> None:
+def _draw_sentence(figures: list[Figure], caption: Caption, table: DataFrame) -> None:
     yearly, others = table[table["year"].notna()].astype({"year": int}), table[table["year"].isna()]
     leading = yearly.sort_values(["followed", "probability"], ascending=False)["word"].unique()
     words = list(leading[: max(MOST_LINES, yearly[yearly["followed"]]["word"].nunique())])
     models = list(others.groupby("model", sort=False))
-    with canvas(figures, f"“{sentence}”", wide=True) as drawing:
+    with canvas(figures, caption, table, wide=True) as drawing:
         widths = [4, *[1] * len(models)]
         first, *panels = drawing.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         if words:
             lines(first, yearly.set_index("word").loc[words].reset_index(), "probability")
+            followed = set(yearly[yearly["followed"]]["word"])
+            for line, word in zip(first.lines, words, strict=True):
+                if word not in followed:
+                    line.set(linewidth=0.9, markersize=2.5, alpha=0.6 if followed else 1)
             first.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
         first.set(title="Each year's model", ylabel="probability")
         for axes, (model, rows) in zip(panels, models, strict=True):
@@ -82,7 +121,9 @@ def new_words_section(facts: Facts) -> Section | None:
         f"A word enters once the abstracts so far have used it {facts.config.vocab.min_count} "
         "times. Many creep up to that; those most used in their first year arrived suddenly."
     )
-    table = Table("Each with its uses in that year.", ["year", "new words", "the most used"], rows)
+    table = Table(
+        NEW_WORDS, ["year", "new words", "the most used"], rows, found.tables["new_words"]
+    )
     notes = [*found.notes, *["No word entered after the first year."] * (not rows)]
     return Section("New words", text, [], [table] * bool(rows), notes)
 
@@ -101,11 +142,13 @@ def shifts_section(facts: Facts) -> Section | None:
     )
     figures: list[Figure] = []
     if len(table):
-        caption = "The shifts, and the noise floor at each word's number of uses."
-        with canvas(figures, caption, height=1.2 + 0.22 * len(table)) as drawing:
+        data = table[["word", "shift", "floor"]]
+        with canvas(figures, SHIFTS, data, height=1.2 + 0.2 * len(table)) as drawing:
             axes = drawing.add_subplot(xlabel="shift", ylim=(len(table) - 0.4, -0.6))
             axes.barh(range(len(table)), table["shift"])
-            axes.plot(table["floor"], range(len(table)), "|", color="black", label="noise floor")
+            axes.plot(
+                table["floor"], range(len(table)), "|", color=INK, markersize=9, label="noise floor"
+            )
             axes.set_yticks(range(len(table)), table["word"])
             axes.grid(False)
             axes.legend(loc="lower right")
@@ -119,8 +162,13 @@ def shifts_section(facts: Facts) -> Section | None:
         for word, period, when in ((row["word"], "early", "before"), ("", "late", "after"))
     ]
     header = ["word", "period", "papers", "used like", "stands beside"]
-    tables = [Table("The words whose use moved most.", header, rows)] * bool(rows)
-    return Section("Shifts of meaning", text, figures, tables, found.notes)
+    tables = [Table(SHIFTED, header, rows, table, folded=len(table) > 10)] * bool(rows)
+    finding = ""
+    if rows:
+        leaders = ", ".join(f"“{word}”" for word in table["word"][:3])
+        early, late = (about[period].replace(" to ", "–") for period in ("early", "late"))
+        finding = f"From {early} to {late}, the clearest shifts in use are those of {leaders}."
+    return Section("Shifts of meaning", text, figures, tables, found.notes, finding)
 
 
 def dating_section(facts: Facts) -> Section | None:
@@ -139,7 +187,7 @@ def dating_section(facts: Facts) -> Section | None:
     years = sorted(whole["year"].unique())
     papers = whole.pivot(index="year", columns="guess", values="papers").reindex(columns=years)
     shares = papers.div(papers.sum(axis=1), axis=0).fillna(0)
-    heatmap(figures, "The share of each year's papers given each year.", shares, "dated", "written")
+    heatmap(figures, GUESSES, shares, "dated", "written")
     rows = [
         (
             f"{r.first} to {r.last}",
@@ -150,9 +198,16 @@ def dating_section(facts: Facts) -> Section | None:
         )
         for r in errors.itertuples()
     ]
-    caption = "Mean absolute error in years, with its standard error. Each year weighs the same."
-    table = Table(caption, ["years", "method", "papers", "error", "exact"], rows)
-    return Section("The year of a text", text, figures, [table], found.notes)
+    table = Table(DATING, ["years", "method", "papers", "error", "exact"], rows, errors)
+    error = errors.drop_duplicates("method").set_index("method")["error"]
+    finding = ""
+    if {"calibrated", "middle year"} <= set(error.index):
+        finding = (
+            f"A held-out paper is dated with a mean error of {error['calibrated']:.1f} years, "
+            f"against {error['middle year']:.1f} for always guessing the middle year."
+        )
+        finding = " ".join([finding, *found.notes])
+    return Section("The year of a text", text, figures, [table], found.notes, finding)
 
 
 SECTIONS: list[Callable[[Facts], Section | None]] = [

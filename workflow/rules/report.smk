@@ -1,34 +1,37 @@
-"""results/report.html. Whatever would put it out of date deletes it."""
-
-TRACK_OF_TARGET = {"evaluate": "evaluation", "mine": "mining", "scilit": "scilit"}
+"""results/report.html and results/report/. Whatever would put them out of date deletes them."""
 
 
-def asked_for(wildcards):
-    """The report waits for this run's models and tables, and never asks for one itself."""
-    if controller is None:
-        return []
-    targets = {Path(target).name for target in workflow.dag_settings.targets} or {"all"}
-    models = [layout.model(name) for name in SERIES if targets & {"all", f"M_{name}"}]
-    models += [layout.SCILITBERT] * (layout.SCILITBERT.name in targets)
-    named = [track for target, track in TRACK_OF_TARGET.items() if target in targets]
-    tracks = [*named, *ALL_TRACKS * ("all" in targets)]
-    tables = [TABLES[name].tables[name] for name in TABLES if f"{name}.csv" in targets]
-    return [*models, *tables, *(file for track in tracks for file in reached(track))]
+include: "../inputs/report.smk"
+
+
+report: "../report/workflow.rst"
 
 
 rule report:
-    """The corpus, the models and the tables made so far give one page."""
+    """The corpus, the models and the tables made so far give one page, and its figures as files."""
     input:
         branch(controller is not None and RUN.has_series, PLAN),
         asked_for,
     output:
-        layout.REPORT,
+        page=report(layout.REPORT, caption="../report/page.rst", category="The whole report"),
+        files=report(
+            directory(layout.REPORT_FILES),
+            patterns=["{part}/{name}.{format,svg|csv}"],
+            caption="../report/exhibit.rst",
+            category="{part}",
+            subcategory=lambda file: "figures" if file.format == "svg" else "tables and data",
+            labels={"name": "{name}"},
+        ),
     log:
         "logs/report.log",
+    params:
+        step=STEP,
+    # Finding each word's neighbours takes time in proportion to the models' width.
+    threads: max(1, RUN.config.model.hidden // 96)
     resources:
         mem_mb=2000,
-        runtime=15,
+        runtime=60,
     conda:
         "../../envs/report.yaml"
     shell:
-        "{STEP} report --log {log}"
+        "{params.step} report --log {log}"

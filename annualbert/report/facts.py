@@ -1,0 +1,69 @@
+"""What the report is made from: the config, the manifests, and what lies in results/."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pandas import DataFrame
+
+from annualbert import layout
+from annualbert.chain.jobs import Prepared
+from annualbert.config.schema import Config
+from annualbert.run import read_manifest
+from annualbert.tables import read_csv
+from annualbert.tracks.catalogue import ANALYSES
+from annualbert.tracks.records import read_record
+from annualbert.training.provenance import read_provenance
+
+
+class Found(NamedTuple):
+    tables: dict[str, DataFrame]
+    notes: list[str]
+    about: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Facts:
+    config: Config
+
+    @cached_property
+    def prepared(self) -> Prepared:
+        return Prepared.load()
+
+    @cached_property
+    def intake(self) -> dict[str, Any]:
+        return read_manifest("corpus")
+
+    @cached_property
+    def models(self) -> dict[str, dict[str, Any]]:
+        """The provenance of each published model."""
+        return {name: read_provenance(layout.model(name)) for name in layout.published_names()}
+
+    @property
+    def chain(self) -> dict[int, dict[str, Any]]:
+        """The same for the yearly models alone."""
+        return {int(name): each for name, each in self.models.items() if name != layout.ONE_TIME}
+
+    @property
+    def untrained(self) -> list[str]:
+        return [f"M_{name}" for name in self.prepared.tokens if name not in self.models]
+
+    @property
+    def tokens(self) -> dict[int, dict[str, int]]:
+        """Each year's count of tokens, and of those that are unknown."""
+        return {
+            int(year): counts
+            for name, packs in self.prepared.tokens.items()
+            if name != layout.ONE_TIME
+            for year, counts in packs[0]["years"].items()
+        }
+
+    def found(self, name: str, text: Sequence[str] = ()) -> Found | None:
+        """An analysis's tables, if it has run. `text` names columns that only look like numbers."""
+        analysis = next(each for each in ANALYSES if each.name == name)
+        record = read_record(analysis)
+        if record is None or not all(file.exists() for file in analysis.tables.values()):
+            return None
+        tables = {table: read_csv(file, text) for table, file in analysis.tables.items()}
+        return Found(tables, record["notes"], record["about"])

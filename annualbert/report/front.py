@@ -1,0 +1,56 @@
+"""The report's title, and the few numbers under it."""
+
+from typing import NamedTuple
+
+from annualbert.report.facts import Facts
+from annualbert.report.section import in_brief
+from annualbert.vocabulary.reserved import FIRST_WORD
+
+
+class Front(NamedTuple):
+    title: str
+    subtitle: str
+    numbers: dict[str, str]
+
+
+def front_of(facts: Facts, has_series: bool) -> Front:
+    return _of_the_series(facts) if has_series else _of_scilitbert(facts)
+
+
+def _of_the_series(facts: Facts) -> Front:
+    config, corpus, years = facts.config, facts.prepared.corpus, facts.config.years.modelled
+    text = "full text" if any(each["full_text"] for each in corpus.values()) else ""
+    numbers = {
+        "yearly models": f"{len(facts.chain)}"
+        + f" of {len(years)}" * (len(facts.chain) < len(years)),
+        "papers": f"{sum(each['papers'] for each in corpus.values()):,}",
+        "tokens": in_brief(sum(each["tokens"] for each in facts.tokens.values())),
+        "words": f"{facts.prepared.vocabularies[years[-1]]['size'] - FIRST_WORD:,}",
+    }
+    for year, model in list(facts.chain.items())[-1:]:
+        if model["heldout_loss"] is not None:
+            numbers[f"held-out loss of M_{year}"] = f"{model['heldout_loss']:.2f}"
+    span = " to ".join(map(str, dict.fromkeys([years[0], years[-1]])))
+    return Front(
+        f"One model a year: {config.corpus.name}, {span}",
+        f"{_size(config.model.layers, config.model.hidden)}, on blocks of "
+        f"{config.model.max_length} whole words from {text or 'titles and abstracts'}.",
+        numbers,
+    )
+
+
+def _of_scilitbert(facts: Facts) -> Front:
+    model, numbers = facts.config.scilit.model, {}
+    if cleaning := facts.found("cleaning"):
+        numbers["abstracts"] = f"{sum(cleaning.about['years'].values()):,}"
+    if pretraining := facts.found("pretraining"):
+        numbers["tokens"] = in_brief(pretraining.about["tokens"])
+    for task in ("journals", "topics"):
+        if (found := facts.found(task)) and "labels" in found.about:
+            numbers[task] = f"{found.about['labels']:,}"
+    subtitle = f"{_size(model.layers, model.hidden)}, with subwords of its own."
+    return Front("ScilitBERT on journal abstracts", subtitle, numbers)
+
+
+def _size(layers: int, hidden: int) -> str:
+    return f"RoBERTa with {layers} layer{'s' * (layers > 1)} of width {hidden}"

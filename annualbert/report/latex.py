@@ -1,0 +1,43 @@
+"""A table of the report as LaTeX, in which text stays text."""
+
+import re
+
+from pylatexenc.latexencode import unicode_to_latex
+
+from annualbert.report.section import Table
+
+HEADING = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx,longtable}."
+ROWS_A_PAGE, LETTERS_A_LINE = 36, 65
+
+
+def as_latex(table: Table, caption: str) -> str:
+    header, cells, prose = list(table.header), table.cells, table.prose_columns
+    widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
+    kinds = ["l" if column in prose or not column else "r" for column in range(len(header))]
+    for column in (column for column in prose if widths[column] > LETTERS_A_LINE / 2):
+        kinds[column] = rf"p{{{0.6 / len(prose):.2f}\linewidth}}"
+        widths[column] = int(0.6 * LETTERS_A_LINE / len(prose))
+    columns = "{" + "".join(kinds) + "}"
+    title = rf"\caption{{{escaped(caption)}}}\label{{tab:{table.caption.name}}}"
+    head, body = [r"\toprule", _row(header), r"\midrule"], [*map(_row, cells), r"\bottomrule"]
+    if len(cells) > ROWS_A_PAGE:
+        opening = [rf"\begin{{longtable}}{columns}", rf"{title}\\", *head, r"\endfirsthead"]
+        lines = [*opening, *head, r"\endhead", *body, r"\end{longtable}"]
+    else:
+        lines = [rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}"]
+        if sum(widths) + 2 * len(widths) > LETTERS_A_LINE:
+            lines = [r"\resizebox{\linewidth}{!}{%", *lines[:-1], lines[-1] + "}"]
+        lines = [r"\begin{table}", r"\centering", title, *lines, r"\end{table}"]
+    return "\n".join([HEADING, *lines, ""])
+
+
+def escaped(text: str) -> str:
+    """Letters that LaTeX has no command for are kept, for XeLaTeX and LuaLaTeX."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return re.sub(r"([-,])(?=\1)", r"\1{}", unicode_to_latex(line, unknown_char_warning=False))
+
+
+def _row(cells: list[str]) -> str:
+    line = " & ".join(map(escaped, cells))
+    # The command that ends the line before would take either for its argument.
+    return "{}" * line.startswith(("[", "*")) + line + r" \\"

@@ -1,0 +1,145 @@
+"""What was trained on what: Fig. 1, Table 1 and the recipes."""
+
+import math
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+from pandas import DataFrame
+from safetensors import safe_open
+
+from annualbert import layout
+from annualbert.chain.methods import methods_paragraph
+from annualbert.report.drawing import arrow, box, canvas, sheet
+from annualbert.report.facts import Facts
+from annualbert.report.originals import Original
+from annualbert.report.section import Caption, Figure, Section, Table, from_the_paper, in_brief
+from annualbert.training.job import Recipe
+
+MODELS_A_ROW = 13
+PAPER_MODELS = from_the_paper(
+    "models",
+    Original.MODELS,
+    "The scientific models that it compares, and the size of its own.",
+    ["model", "corpus", "tokens are", "vocabulary", "pretraining", "words"],
+    [
+        ("BERT", "Wikipedia and books", "WordPiece", 28_996, "from scratch", "3.3B"),
+        ("BioBERT", "PubMed abstracts", "WordPiece", 28_996, "continual", "4.5B"),
+        ("SciBERT", "Semantic Scholar full text", "WordPiece", 31_090, "from scratch", "3.2B"),
+        ("BiomedBERT", "PubMed abstracts", "WordPiece", 28_895, "from scratch", "3.2B"),
+        (
+            "ScholarBERT",
+            "Public.Resource.org full text",
+            "WordPiece",
+            50_000,
+            "from scratch",
+            "221B",
+        ),
+        ("AnnualBERT 2008", "arXiv full text", "whole words", 53_072, "from scratch", "1.2B"),
+        ("AnnualBERT 2020", "arXiv full text", "whole words", 53_072, "from scratch", "2.7B"),
+    ],
+)
+
+
+def methods_section(facts: Facts) -> Section:
+    title, figures = "What was trained on what", [_chain(facts)]
+    if not facts.models:
+        return Section(title, "No model has been trained yet.", figures)
+    recipes = {f"M_{name}": model["recipe"] for name, model in facts.models.items()}
+    caption = Caption(
+        "recipes",
+        "The training recipes.",
+        "Models that share a recipe share a column. A batch is counted in sequences.",
+    )
+    tables = [_models(facts), PAPER_MODELS, recipe_table(caption, recipes, folded=True)]
+    finding, methods = _finding(facts), methods_paragraph(layout.RESULTS)
+    text = f"{finding} Every model is a stock Hugging Face folder in `{layout.RESULTS}/`.".strip()
+    return Section(title, text, figures, tables, finding=finding, methods=methods)
+
+
+def _finding(facts: Facts) -> str:
+    years = list(facts.chain)
+    if not years:
+        return ""
+    text = f"M_{years[0]} was trained from scratch on the papers through {years[0]}"
+    if len(years) > 1:
+        text += f", and each later model, up to M_{years[-1]}, continues the one before"
+    return f"{text}."
+
+
+def _chain(facts: Facts) -> Figure:
+    rows = [
+        (f"M_{name}", _years(facts, name), facts.models.get(name, {}).get("tokens"))
+        for name in facts.prepared.tokens
+        if name != layout.ONE_TIME
+    ]
+    caption = Caption(
+        "chain",
+        "The chain of models.",
+        "Each starts from the weights on its left and reads the papers under it, counted in "
+        "training tokens." + " A dashed model is not trained yet." * (len(facts.chain) < len(rows)),
+        Original.WORKFLOW,
+    )
+    data = DataFrame(rows, columns=["model", "years", "tokens"]).astype({"tokens": "Int64"})
+    lines, figures = math.ceil(len(rows) / MODELS_A_ROW), list[Figure]()
+    with canvas(figures, caption, data, height=0.2 + 1.35 * lines, wide=True) as drawing:
+        axes = sheet(drawing, max(8, min(len(rows), MODELS_A_ROW)), 2 * lines)
+        for index, (model, years, tokens) in enumerate(rows):
+            x, y = index % MODELS_A_ROW, 2 * (index // MODELS_A_ROW)
+            box(axes, (x, y), model, "model" if tokens else "absent", 9)
+            text = years if len(years) == 4 else f"to {years[-4:]}"
+            box(axes, (x, y + 1), text + f"\n{in_brief(tokens or 0)}" * bool(tokens), "data", 8.5)
+            arrow(axes, (x, y + 0.66), (x, y + 0.35))
+            if index:
+                arrow(axes, (max(x - 0.6, -0.5), y), (x - 0.4, y))
+    return figures[0]
+
+
+def _years(facts: Facts, name: str) -> str:
+    years = sorted(year for pack in facts.prepared.tokens[name] for year in pack["years"]) or [name]
+    return "–".join(dict.fromkeys([years[0], years[-1]]))
+
+
+def _models(facts: Facts) -> Table:
+    rows, read = [], 0
+    for name, model in facts.models.items():
+        job = model["job"]
+        read = model["tokens"] + read * bool(model["parent"])
+        start = f"M_{job['parent_name']}" if model["parent"] else "scratch"
+        sizes = [job["data"]["papers"], model["tokens"], read, job["vocabulary_size"]]
+        rows.append([f"M_{name}", start, _years(facts, name), *sizes, _parameters(name)])
+    caption = Caption(
+        "models",
+        "The models and their corpora.",
+        "Papers include the held-out ones and tokens do not. “So far” adds the tokens of the "
+        "models before, each counted once. The vocabulary includes the special tokens.",
+        Original.MODELS,
+    )
+    header = ["model", "from", "years", "papers", "tokens", "so far", "vocabulary", "parameters"]
+    return Table(caption, header, rows)
+
+
+def _parameters(name: str) -> int:
+    with safe_open(layout.model(name) / layout.WEIGHTS, "np") as weights:
+        return sum(math.prod(weights.get_slice(key).get_shape()) for key in list(weights.keys()))
+
+
+def recipe_table(
+    caption: Caption, recipes: Mapping[str, Mapping[str, Any]], folded: bool = False
+) -> Table:
+    """A stored recipe leaves out the later settings that are at their defaults."""
+    full = {name: dict(Recipe.model_validate(recipe)) for name, recipe in recipes.items()}
+    columns = {}
+    for recipe, group in groupby(full, full.__getitem__):
+        names = list(group)
+        ranged = len(names) > 2 and f"M_{layout.ONE_TIME}" not in names
+        columns[f"{names[0]} to {names[-1]}" if ranged else ", ".join(names)] = recipe
+    rows = [
+        [key.replace("_", " "), *(_setting(recipe[key]) for recipe in columns.values())]
+        for key in Recipe.model_fields
+    ]
+    return Table(caption, ["setting", *columns], rows, folded=folded)
+
+
+def _setting(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
