@@ -6,7 +6,7 @@ from pylatexenc.latexencode import unicode_to_latex
 
 from annualbert.report.section import Table
 
-HEADING = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx,longtable}."
+HEADING = r"% Needs \usepackage[T1]{fontenc} and \usepackage{graphicx,longtable}."
 ROWS_A_PAGE, LETTERS_A_LINE = 36, 65
 
 
@@ -19,7 +19,7 @@ def as_latex(table: Table, caption: str) -> str:
         widths[column] = int(0.6 * LETTERS_A_LINE / len(prose))
     columns = "{" + "".join(kinds) + "}"
     title = rf"\caption{{{escaped(caption)}}}\label{{tab:{table.caption.name}}}"
-    head, body = [r"\toprule", _row(header), r"\midrule"], [*map(_row, cells), r"\bottomrule"]
+    head, body = [r"\hline", _row(header), r"\hline"], [*map(_row, cells), r"\hline"]
     if len(cells) > ROWS_A_PAGE:
         opening = [rf"\begin{{longtable}}{columns}", rf"{title}\\", *head, r"\endfirsthead"]
         lines = [*opening, *head, r"\endhead", *body, r"\end{longtable}"]
@@ -34,7 +34,8 @@ def as_latex(table: Table, caption: str) -> str:
 def escaped(text: str) -> str:
     """Letters that LaTeX has no command for are kept, for XeLaTeX and LuaLaTeX."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return re.sub(r"([-,])(?=\1)", r"\1{}", unicode_to_latex(line, unknown_char_warning=False))
+    latex = unicode_to_latex(line, unknown_char_warning=False)
+    return re.sub(r"([-,])(?=\1)", r"\1\\mbox{}", latex)  # or two would join into one sign
 
 
 def _row(cells: list[str]) -> str:

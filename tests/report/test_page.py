@@ -1,28 +1,88 @@
 import json
-import re
-from base64 import b64decode
+import zipfile
 from xml.etree import ElementTree
 
+import pymupdf
+import pytest
+
+from annualbert.chain import publishing
+from annualbert.tables import read_csv
+from tests.report.browser import assert_whole, look_up, opened
 from tests.workflow.project import Project
 
+NAME = "<script>alert(1)</script>"
+LABELS = [NAME, "$\\bad{$", "_hidden", "=1+1"]
 
-def test_labels_stay_text_and_the_report_trains_nothing(tmp_path):
-    project = Project.create(tmp_path, last=2009, inputs={"metadata": "own.json"})
-    labels = ["<script>a()</script>", "$\\bad{$", "_hidden"]
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    project = Project.create(folder, last=2009, inputs={"metadata": "own.json"})
     rows = [
-        {"id": f"doc{n}", "year": 2008 + n % 2, "abstract": "We study it. " * 9, "label": label}
-        for n, label in enumerate(labels * 6)
+        {"id": f"doc{n}", "year": 2008 + n // 12, "abstract": "We study it. " * 9, "label": label}
+        for n, label in enumerate(LABELS * 6)
     ]
     (project / "own.json").write_text(json.dumps(rows))
     project.configure(
         corpus={"table": {"columns": {"categories": "label"}, "label_separator": "|"}}
     )
+    (project / "results/report/mining").mkdir(parents=True)
+    (project / "results/report/mining/stale.svg").touch()
     assert project.run("results/report.html").trained == []
+    return project
 
-    page = (project / "results/report.html").read_text()
-    assert "<script" not in page and "&lt;script&gt;a()" in page and "_hidden" in page
-    assert "Not trained yet: M_2008, M_2009, M_all" in page
-    assert not re.findall(r'(?:src|href)="(?!data:|#)', page)
-    for image in re.findall(r'base64,([^"]+)', page):
-        tags = {element.tag for element in ElementTree.fromstring(b64decode(image)).iter()}
-        assert not any(tag.endswith("script") for tag in tags)
+
+def test_on_a_phone_labels_stay_text_and_the_data_downloads(project):
+    with opened(project / "results/report.html", width=390) as page:
+        assert_whole(page)
+        assert set(LABELS) <= set(page.locator("#corpus th").all_text_contents())
+        assert "entered the vocabulary in 2008" in look_up(page, "Study")[0]
+        text = page.inner_text("main")
+        assert "Not trained yet: M_2008, M_2009, M_all" in text
+        assert "snakemake results/M_2009 results/M_all" in text
+        assert "needs inputs.citations" in text
+        with page.expect_download() as download:
+            page.click("#papers-by-field .download")
+        file = download.value.path()
+        assert ",'=1+1," in file.read_text()
+        assert read_csv(file).groupby("field")["papers"].sum().to_dict() == dict.fromkeys(LABELS, 6)
+
+
+def test_each_figure_and_table_is_saved_and_no_earlier_one_stays(project):
+    folder = project / "results/report"
+    assert not (folder / "mining").exists()
+    captions = list(folder.glob("*/*.txt"))
+    assert len(captions) == (project / "results/report.html").read_text().count("<figcaption>")
+    for caption in captions:
+        suffixes = {file.suffix for file in caption.parent.glob(f"{caption.stem}.*")}
+        assert suffixes - {".txt", ".csv"} in ({".svg", ".pdf"}, {".tex"}) and ".csv" in suffixes
+    figure = folder / "series/papers-by-field.svg"
+    drawn = {each.text for each in ElementTree.parse(figure).findall(".//{*}text")}
+    assert {*LABELS[1:], NAME[:23] + "…", "Generated data"} <= drawn
+    assert "Generated data" in pymupdf.open(figure.with_suffix(".pdf"))[0].get_text()
+
+
+def test_withdrawing_a_model_withdraws_the_page_and_its_files(project, tmp_path, monkeypatch):
+    monkeypatch.chdir(project.copy(tmp_path / "copy").folder)
+    publishing.withdraw("2009")
+    assert not list((tmp_path / "copy/results").glob("report*"))
+
+
+@pytest.mark.full
+def test_snakemakes_own_report_has_the_figures_with_captions_and_categories(project, tmp_path):
+    project = project.copy(tmp_path / "copy")
+    project.run("results/M_2008", "report")
+    assert project.run("report").did_nothing
+    assert project.run("--report", "all.zip").trained == []
+    with zipfile.ZipFile(project / "all.zip") as archive:
+        names, page = archive.namelist(), archive.read("all/report.html").decode()
+    assert any(name.endswith("chain.svg") for name in names)
+    for text in (
+        "The whole report",
+        '"series"',
+        '"figures"',
+        "Fig. 1 of Dong",
+        "reads like a paper",
+    ):
+        assert text in page
+    assert "System Message" not in page

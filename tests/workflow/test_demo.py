@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -15,9 +14,10 @@ import pytest
 
 from annualbert.demo import planted
 from annualbert.mining.losses import masked_losses
-from annualbert.report.page import OF_THE_ANALYSES, OF_THE_SERIES
+from annualbert.report.page import PARTS
 from annualbert.tables import read_csv
 from annualbert.tracks.catalogue import ANALYSES
+from tests.report.browser import assert_whole, look_up, opened
 from tests.workflow import demo_words
 from tests.workflow.project import CHECKOUT, names
 
@@ -110,7 +110,10 @@ def test_every_analysis_has_its_rows_and_its_section(demo):
         needs_dgl = analysis.name in ("links_graphsage", "links_temporal")
         for file in analysis.tables.values():
             assert len(read_csv(demo.parent / file)) or (needs_dgl and not find_spec("dgl")), file
-    assert len(re.findall("<h2>", page)) == len(OF_THE_SERIES) + len(OF_THE_ANALYSES)
+    assert page.count('<section id="section-') == sum(map(len, PARTS.values()))
+    assert "not in this run" not in page or not find_spec("dgl")
+    names = re.findall(r'<figure[^>]* id="([^"]+)"', page)
+    assert len(names) == len(set(names)) == len(list(demo.glob("report/*/*.csv")))
 
 
 def test_provenance_links_each_model_to_the_one_before(demo):
@@ -128,6 +131,7 @@ def test_provenance_links_each_model_to_the_one_before(demo):
 def test_generated_text_is_labelled_wherever_it_shows(demo):
     assert all("generated text" in card.read_text() for card in demo.glob("M_*/README.md"))
     captions = re.findall(r"<figcaption>(.*)</figcaption>", (demo / "report.html").read_text())
+    captions = [caption for caption in captions if "From Table" not in caption]
     assert len(captions) > 10 and all("Generated data" in caption for caption in captions)
 
 
@@ -143,26 +147,9 @@ def test_the_report_accounts_for_every_line_of_the_dump(demo):
     assert heldout == sum(sum(shard["heldout"].to_pylist()) for shard in shards)
 
 
-def test_a_browser_draws_every_figure_from_the_one_file(demo, tmp_path):
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not browser:
-        pytest.skip("needs chromium")
-    # The page forbids scripts, so the probe goes into a copy that allows them and nothing else.
-    page = (
-        (demo / "report.html").read_text().replace("img-src", "script-src 'unsafe-inline'; img-src")
-    )
-    probe = "onload = () => document.title = [...document.images].map(i => i.naturalWidth > 0)"
-    (tmp_path / "report.html").write_text(f"{page}<script>{probe}</script>")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync dump-dom enable-logging=stderr"
-    flags += " no-sandbox" * (os.geteuid() == 0)
-    command = [
-        browser,
-        *(f"--{flag}" for flag in flags.split()),
-        f"--user-data-dir={tmp_path}/user",
-    ]
-    done = subprocess.run(
-        [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, timeout=120
-    )
-    assert f"<title>{','.join(['true'] * page.count('<img '))}</title>" in done.stdout
-    assert "CONSOLE" not in done.stderr
+def test_a_browser_draws_every_figure_and_finds_the_planted_term(demo):
+    with opened(demo / "report.html") as page:
+        assert_whole(page)
+        text, years = look_up(page, planted.NEW_TERM)
+        assert "entered the vocabulary in 2015" in text
+        assert [year for year, (*_, near) in years.items() if near] == list(range(2015, 2021))
