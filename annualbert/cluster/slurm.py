@@ -76,12 +76,19 @@ def put_back(job: str) -> None:
     ask("scontrol", "requeue", job)
 
 
+def limit_below(seconds: float, partitions: str) -> str | None:
+    """The wall limit of these partitions, or of the default one, if it is under `seconds`."""
+    chosen = [f"--partition={partitions}"] if partitions else []
+    rows = map(str.split, ask("sinfo", "--noheader", "--format=%P %l", *chosen).splitlines())
+    limits = [row[1] for row in rows if len(row) == 2 and (partitions or row[0].endswith("*"))]
+    limit = max(limits, key=_seconds, default="infinite")
+    return limit if _seconds(limit) < seconds else None
+
+
 def shorten_to_partition_limit(job: str) -> str | None:
     """If a pending job asks for more time than its partitions allow, lower it and return that."""
     for partitions, asked in _squeue(["%P", "%l"], f"--jobs={job}"):
-        limits = ask("sinfo", "--noheader", "--format=%l", f"--partition={partitions}").split()
-        limit = max(limits, key=_seconds, default=asked)
-        if _seconds(limit) < _seconds(asked):
+        if limit := limit_below(_seconds(asked), partitions):
             ask("scontrol", "update", f"JobId={job}", f"TimeLimit={limit}")
             return limit
     return None

@@ -67,7 +67,7 @@ def _what_it_asks_for(run: Run) -> str:
         return "no yearly series"
     return (
         f"M_{years[0]} to M_{years[-1]}{' and M_all' * bool(config.one_time_through)}, with "
-        f"{config.model.layers} layers of width {config.model.hidden}, on "
+        f"depth {config.model.layers} and width {config.model.hidden}, on "
         f"{'full text' if config.inputs.sources else 'titles and abstracts'}"
     )
 

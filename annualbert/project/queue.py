@@ -27,6 +27,7 @@ MODEST = {
     "sbatch_options": None,
     "partition": None,
 }
+OVER_THE_LIMIT = "the partition's wall limit is"
 
 
 def requests(run: Run, profile: str) -> Remarks:
@@ -106,7 +107,7 @@ def _training(site: Site, name: str, job: TrainingJob, lenient: bool) -> Remarks
         value = getattr(job, setting)
         cure = "Lower it" if isinstance(value, int) else "Change it or the partition"
         text = f"`{name}.{setting}: {value}` is refused: {reason}. {cure} in {SITE}"
-        if setting == "wall_minutes" and lenient and "time limit is invalid" in reason:
+        if setting == "wall_minutes" and lenient and reason.startswith(OVER_THE_LIMIT):
             yield Verdict.WARNING, f"{text}; if not, the run lowers it to the partition's limit."
         else:
             yield Verdict.PROBLEM, f"{text}."
@@ -164,7 +165,10 @@ def _refusal(resources: Resources) -> str | None:
     except subprocess.TimeoutExpired:
         raise UserError("sbatch did not answer in two minutes. Try again later.") from None
     if not done.returncode:
-        return None
+        # Slurm passes a job that is too long for its partition, and would leave it pending.
+        partition = str(resources.get("slurm_partition", ""))
+        limit = slurm.limit_below(60 * int(resources["runtime"]), partition)
+        return limit and f"{OVER_THE_LIMIT} {limit}"
     lines = re.sub(r"(sbatch|error|allocation failure): ", "", done.stderr).splitlines()
     return "; ".join(dict.fromkeys(line.strip() for line in lines if line.strip())) or "no reason"
 

@@ -29,7 +29,7 @@ def test_every_input_of_the_demo_is_read_and_nothing_is_changed(project):
     def files():
         return {path: path.lstat().st_mtime_ns for path in project.folder.rglob("*")}
 
-    write_inputs(project.folder, papers_per_year=3)
+    write_inputs(project.folder, papers_per_year=12)
     project.configure(inputs={"metadata": "data/*.json"})
     before = files()
     fine = said(Verdict.OK, project / "workflow/presets/demo.yaml")

@@ -24,9 +24,9 @@ def edges(outcome, rule):
     return {re.search(r"name=(\w+)", job)[1]: re.search(r"input: (.*)", job)[1] for job in jobs}
 
 
-@pytest.mark.parametrize("profile", [[], ["--profile", "slurm"]])
-def test_a_dry_run_of_the_full_size_config_shows_the_chain(fresh_checkout, profile):
-    outcome = finished(fresh_checkout.start("-n", *profile, "results/M_2020"))
+@pytest.mark.parametrize("options", [["-s", CHECKOUT / "Snakefile"], ["--profile", "slurm"]])
+def test_a_dry_run_of_the_full_size_config_shows_the_chain(fresh_checkout, options):
+    outcome = finished(fresh_checkout.start("-n", *options, "results/M_2020"))
     parents = {
         name: re.findall(r"results/M_(\d+)", x) for name, x in edges(outcome, "train").items()
     }

@@ -94,14 +94,15 @@ def test_as_a_module_it_trains_and_feeds_a_rule_of_ones_own(project):
 @pytest.mark.full
 def test_as_a_module_it_retrains_only_what_an_edit_invalidates(project):
     as_a_module(project.fill(last=2009))
-    shutil.rmtree(project / "profiles/default")  # so Snakemake's own rerun triggers apply
+    shutil.rmtree(project / "profiles/default")  # as in a workflow that has none of ours
     targets = ("lab", "results/M_2009")
     assert project.run(*targets).trained == names(2008, 2009)
     for year, retrained in [(2009, ["2009"]), (2008, names(2008, 2009))]:
         project.change(year)
         assert project.run(*targets).trained == retrained
         assert project.provenance(2008)["fingerprint"] in (project / "lab.txt").read_text()
-    assert project.run(*targets).trained == []
+    assert project.run(*targets).did_nothing
+    assert "Drop `--no-hooks`" in project.run("--no-hooks", fails=True).text
 
 
 @pytest.mark.full

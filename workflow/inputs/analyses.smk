@@ -23,6 +23,7 @@ def reached(goal):
     """The next round of a goal, until its tables in results/ are current."""
     if controller is None:
         return []
+    fit_the_options()
     with plain_errors():
         if controller.has_reached(goal):
             return []

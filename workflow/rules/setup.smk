@@ -64,6 +64,7 @@ def after(stage, *inputs):
     def inputs_of(wildcards):
         if controller is None:
             return []
+        fit_the_options()
         if stage in controller.stale_stages:
             force(layout.manifest(stage))
         return [str(path) for path in inputs]

@@ -2,7 +2,19 @@
 
 import shutil
 
+from snakemake.settings.enums import RerunTrigger
+
 from annualbert.cluster import watcher
+
+
+def fit_the_options():
+    """Called while the DAG is built: Snakemake has not yet set them when it reads this file."""
+    if workflow.execution_settings and workflow.execution_settings.no_hooks:
+        sys.exit("Error: annualbert hands its settings to the jobs in a hook. Drop `--no-hooks`.")
+    # Other triggers publish a current model again, and Snakemake then overlooks the later years.
+    if set(workflow.rerun_triggers) != {RerunTrigger.MTIME}:
+        logger.warning("annualbert needs `--rerun-triggers mtime`, and sets it for this run.")
+        workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
 
 
 def start_the_run():
@@ -33,7 +45,5 @@ def onstart_after_ours(handler, register=workflow.onstart):
 # Snakemake keeps one `onstart`, the main Snakefile's last. Without ours, jobs would read the
 # settings of the run before, so it goes ahead of whichever that is.
 if controller:
-    if workflow.execution_settings and workflow.execution_settings.no_hooks:
-        sys.exit("Error: annualbert hands its settings to the jobs in a hook. Drop `--no-hooks`.")
     start_before(workflow._onstart)
     workflow.onstart = onstart_after_ours
