@@ -44,14 +44,9 @@ def metadata(run: Run) -> Remarks:
 
 
 def journal_abstracts(config: Config) -> Remarks:
-    if not config.inputs.scilit:
-        return
-    try:
-        yield from _records(
-            input_files("scilit", config.inputs.scilit), config.scilit.table, config
-        )
-    except UserError as error:
-        raise UserError(str(error).replace("corpus.table.", "scilit.table.")) from None
+    if config.inputs.scilit:
+        files = input_files("scilit", config.inputs.scilit)
+        yield from _records(files, config.scilit.table, config)
 
 
 def _records(files: list[Path], table: Table, config: Config) -> Remarks:
@@ -65,7 +60,7 @@ def _records(files: list[Path], table: Table, config: Config) -> Remarks:
     if not any(record.abstract.strip() for record in records):
         raise UserError(
             f"No record with text is at the start of {files[0]}. `annualbert inspect FILE` shows "
-            "how it is understood, and `corpus.table.columns` names a table's columns."
+            f"how it is understood, and `{table.setting}.columns` names a table's columns."
         )
     example = f"such as {records[0].id} of {records[0].year}"
     yield Verdict.OK, f"{_amount(files)}; read {len(records):,} records, {example}"

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annualbert.config.scilit import Window
+from annualbert.config.scilit import ArticleTable, Window
+from annualbert.corpus.metadata import read_metadata
+from annualbert.errors import UserError
 from annualbert.scilit.cleaning import clean, english_part, has_entities, is_english, plain
 
 PIECES = [
@@ -84,3 +86,12 @@ def test_a_window_includes_its_ends_and_a_bare_year_that_touches_it():
     assert held == [False, True, True, False]
     assert Window().holds(2021, None) and not Window().holds(2022, None)
     assert Window(first=None, last=2019).holds(2019, 12)
+
+
+def test_advice_on_a_table_of_articles_names_scilits_own_settings(tmp_path):
+    file = tmp_path / "articles.csv"
+    file.write_text("abstract,date\nA text,03/04/05\n")
+    assert "scilit.table.date_format" in next(read_metadata(file, ArticleTable())).reason
+    file.write_text("words,date\nA text,2019\n")
+    with pytest.raises(UserError, match=r"scilit\.table\.columns\.abstract"):
+        list(read_metadata(file, ArticleTable()))

@@ -13,7 +13,7 @@ from annualbert.corpus.shards import Outcome, YearWriter, read_summary
 from annualbert.errors import UserError
 from annualbert.mining.words.analyses import ANALYSES
 from annualbert.report import words as report
-from annualbert.report.section import Facts
+from annualbert.report.facts import Facts
 from annualbert.tracks import records as published
 from tests.analysis.inline import Inline, records
 from tests.series.toy import SENTENCE, YEARS, own_model, own_series, wordpiece_model
