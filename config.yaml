@@ -52,6 +52,7 @@ model:
   dropout: 0.1 # on hidden states and attention
 
 training:
+  recipe: paper # or fast (docs/speed.md); auto is fast, unless the paper's already began this series
   base: # the first model
     epochs: 2 # passes over its tokens
     learning_rate: 2.0e-4 # the peak
@@ -63,9 +64,9 @@ training:
     epochs: 1 # passes over its tokens
     learning_rate: 2.0e-4 # the peak
   batch_size: 256 # blocks in a step, over all GPUs together
-  warmup: 0.06 # share of each model's steps before the rate decays linearly to zero
-  weight_decay: 0.01 # of AdamW, on matrices only
-  mask_rate: 0.15 # share of the words to predict
+  warmup: 0.06 # share of each model's steps in which the rate rises to its peak
+  weight_decay: 0.01 # on matrices only
+  mask_rate: null # share of the words to predict; null is the recipe's, 0.15 or for fast 0.3
   frequency_bias: true # start the output bias at the words' log frequencies
   init: roberta # or local: start attention on neighbouring words, for small models
   replay: 0.0 # add this many blocks of earlier years for each of a later year's own

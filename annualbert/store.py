@@ -99,6 +99,10 @@ class Store:
     def has_model(self, name: str, fingerprint: str) -> bool:
         return any(self.entry(name, fingerprint).glob("*/model"))
 
+    def has_begun(self, name: str, fingerprint: str) -> bool:
+        checkpoints = self.entry(name, fingerprint).glob("*/checkpoints/step-*")
+        return self.has_model(name, fingerprint) or any(checkpoints)
+
     def job(self, name: str, fingerprint: str) -> Path:
         return self.entry(name, fingerprint) / "job.json"
 

@@ -10,7 +10,7 @@ from annualbert.layout import ONE_TIME
 from annualbert.run import by_year, read_manifest
 from annualbert.series_record import Pin
 from annualbert.store import Store
-from annualbert.training.job import RECIPE_VERSION, Job, Recipe, TokenFile
+from annualbert.training.job import FAST, PAPER, RECIPE_VERSION, Job, Recipe, TokenFile
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,24 @@ def make_jobs(
     config: Config, prepared: Prepared, frozen: Mapping[int, Pin], store: Store
 ) -> list[Job]:
     """The chain in order, then `M_all`."""
+    chosen = config.training.recipe
+    if chosen != "fast":
+        jobs = _jobs_of(PAPER, config, prepared, frozen, store)
+        roots = (job for job in jobs if job.parent is None)
+        if chosen == "paper" or any(store.has_begun(job.name, job.fingerprint) for job in roots):
+            return jobs
+    return _jobs_of(FAST, config, prepared, frozen, store)
+
+
+def _jobs_of(
+    bundle: dict[str, Any],
+    config: Config,
+    prepared: Prepared,
+    frozen: Mapping[int, Pin],
+    store: Store,
+) -> list[Job]:
     phases, years = config.training, config.years
+    settings = phases.model_dump(include=set(Recipe.model_fields) - {"replay"}, exclude_none=True)
 
     def job(
         name: str, cutoff: int, phase: BasePhase | LaterPhase | OneTimePhase, parent: Job | None
@@ -56,7 +73,7 @@ def make_jobs(
         vocabulary, packs = prepared.vocabularies[cutoff], prepared.tokens[name]
         recipe = Recipe(
             **config.model.model_dump(),
-            **phases.model_dump(include=set(Recipe.model_fields) - {"replay"}),
+            **(bundle | settings),
             replay=phases.replay if parent else 0,
             epochs=phase.epochs,
             learning_rate=phase.learning_rate,

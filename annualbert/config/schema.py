@@ -98,13 +98,14 @@ class OneTimePhase(Section):
 
 
 class Training(Section):
+    recipe: Literal["paper", "fast", "auto"] = "paper"
     base: BasePhase = BasePhase()
     later: LaterPhase = LaterPhase()
     one_time: OneTimePhase = OneTimePhase()
     batch_size: Count = 256
     warmup: BelowOne = 0.06
     weight_decay: Annotated[float, Field(ge=0)] = 0.01
-    mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
+    mask_rate: Annotated[float, Field(gt=0, lt=1)] | None = None
     frequency_bias: bool = True
     init: Literal["roberta", "local"] = "roberta"
     replay: Annotated[float, Field(ge=0, le=10)] = 0

@@ -22,9 +22,6 @@ class Batch(NamedTuple):
     def select(self, rows: slice) -> "Batch":
         return Batch(self.original[rows], self.inputs[rows], self.chosen[rows])
 
-    def all_masked(self) -> "Batch":
-        return self._replace(inputs=np.where(self.chosen, MASK, self.original))
-
     def split(self, size: int) -> list["Batch"]:
         starts = range(0, len(self.inputs), size)
         return [self.select(slice(start, start + size)) for start in starts]
@@ -69,8 +66,7 @@ class Schedule:
             if order is None or within == 0:
                 order = self._rng(_ORDER, epoch).permutation(self._blocks_an_epoch)
             rows = self._rows(order[within * size : (within + 1) * size], step)
-            batch = mask(rows, recipe.mask_rate, self._vocabulary_size, self._rng(_MASKS, step))
-            yield batch.all_masked() if recipe.mask_only else batch
+            yield mask(rows, recipe.mask_rate, self._vocabulary_size, self._rng(_MASKS, step))
 
     def _rows(self, indices: np.ndarray, step: int) -> np.ndarray:
         own = indices[indices < len(self._blocks)]

@@ -11,6 +11,15 @@ from annualbert.layout import ONE_TIME
 FORMAT = 1
 # Raise this when the trainer's arithmetic changes. tests/training/test_reference.py says when.
 RECIPE_VERSION = 1
+# What each `training.recipe` decides. docs/speed.md has the ablations behind the fast one.
+PAPER: dict[str, Any] = {"mask_rate": 0.15}
+FAST: dict[str, Any] = {
+    "mask_rate": 0.3,
+    "optimizer": "muon",
+    "update_size": 0.4,
+    "embedding_rate": 4.0,
+    "decay": 0.5,
+}
 
 
 class Recipe(BaseModel):
@@ -37,18 +46,14 @@ class Recipe(BaseModel):
     epsilon: float = 1e-6
     packed: bool = True  # False gives each paper a padded row of its own
     optimizer: Literal["adamw", "muon"] = "adamw"
+    update_size: float = 0.2  # of Muon, over the learning rate; AdamW's own is about 0.2
     embedding_rate: float = 1.0  # with Muon, the embeddings' learning rate over the others'
     decay: float = 1.0  # share of the steps after the warm-up over which the rate falls
-    mask_only: bool = False  # every chosen word becomes [MASK], in place of 80/10/10
     replay: float = 0.0  # blocks of earlier years, as a share of the year's own
-
-    @property
-    def highest_mask_rate(self) -> float:
-        return self.mask_rate
 
     def flops_a_token(self, vocabulary_size: int) -> float:
         """Six operations a weight, plus attention. Past the last attention, masked tokens only."""
-        hidden, masked = self.hidden, (self.mask_rate + self.highest_mask_rate) / 2
+        hidden, masked = self.hidden, self.mask_rate
         attention, feed_forward = 18 * hidden + 12 * self.max_length, 54 * hidden
         everywhere = self.layers * attention + (self.layers - 1) * feed_forward
         return hidden * (everywhere + masked * (feed_forward + 6 * (hidden + vocabulary_size)))

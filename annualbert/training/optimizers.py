@@ -15,8 +15,6 @@ BETA1 = 0.9
 # Of the quintic Newton-Schulz iteration, from Keller Jordan and others, "Muon" (2024).
 QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 MOMENTUM = 0.9
-# AdamW's updates have about this root mean square (Liu and others, 2025), so one rate serves both.
-UPDATE_SIZE = 0.2
 
 
 def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
@@ -46,7 +44,7 @@ def make_optimizer(model: MaskedLM, recipe: Recipe) -> Optimizer:
     hidden = [module.weight for module in model.modules() if isinstance(module, nn.Linear)]
     embeddings = [module.weight for module in model.modules() if isinstance(module, nn.Embedding)]
     groups = [{"params": embeddings, "rate": recipe.embedding_rate}, vectors]
-    return MuonAdamW([*groups, {"params": hidden}], **settings)
+    return MuonAdamW([*groups, {"params": hidden, "size": recipe.update_size}], **settings)
 
 
 class MuonAdamW(AdamW):
@@ -67,7 +65,7 @@ class MuonAdamW(AdamW):
             torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
             torch._foreach_lerp_(gradients, momenta, MOMENTUM)  # Nesterov's look ahead
             updates = orthogonalized(torch.stack(gradients)).unbind()
-            size = UPDATE_SIZE * math.sqrt(max(shape))
+            size = group["size"] * math.sqrt(max(shape))
             torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
             torch._foreach_add_(matrices, updates, alpha=-group["lr"] * size)
             for weights in matrices:

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 from safetensors.torch import load_file, save
 from torch import Tensor
@@ -45,10 +46,16 @@ def write_model(model: MaskedLM, recipe: Recipe, tokenizer: Path, folder: Path) 
     folder.mkdir(parents=True)
     weights = {stock_name(name): tensor.cpu() for name, tensor in model.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save(weights, metadata={"format": "pt"}))
-    config = {
+    config = stock_config(recipe, model.words.num_embeddings)
+    (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n")
+    copy_tokenizer(tokenizer, folder, recipe.max_length)
+
+
+def stock_config(recipe: Recipe, vocabulary_size: int) -> dict[str, Any]:
+    return {
         "architectures": ["RobertaForMaskedLM"],
         "model_type": "roberta",
-        "vocab_size": model.words.num_embeddings,
+        "vocab_size": vocabulary_size,
         "hidden_size": recipe.hidden,
         "intermediate_size": 4 * recipe.hidden,
         "num_hidden_layers": recipe.layers,
@@ -64,8 +71,6 @@ def write_model(model: MaskedLM, recipe: Recipe, tokenizer: Path, folder: Path) 
         "pad_token_id": PAD,
         "eos_token_id": SEP,
     }
-    (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n")
-    copy_tokenizer(tokenizer, folder, recipe.max_length)
 
 
 def copy_tokenizer(tokenizer: Path, folder: Path, max_length: int) -> None:

@@ -32,10 +32,10 @@ def tune(
 
     def shape_of(rows: int, static: bool) -> Shape:
         static = static and recipe.packed
-        return Shape.static(rows, length, recipe.highest_mask_rate) if static else Shape(rows)
+        return Shape.static(rows, length, recipe.mask_rate) if static else Shape(rows)
 
     def attempt(rows: int) -> None:
-        _try_a_pass(model, shape_of(rows, True), length, recipe.highest_mask_rate, accelerator)
+        _try_a_pass(model, shape_of(rows, True), length, recipe.mask_rate, accelerator)
 
     if on_gpu:
         rows = rows_that_fit(share, runtime.micro_batch, attempt)

@@ -55,11 +55,15 @@ def work(order: Order, terminated: Callable[[], bool]) -> None:
             _store_model(trainer, job, training, order.parent_weights)
 
 
+def precision() -> str:
+    """As Accelerate names it: "no" is plain fp32."""
+    return "bf16" if torch.cuda.is_available() and torch.cuda.is_bf16_supported(False) else "no"
+
+
 def make_accelerator() -> Accelerator:
-    cuda = torch.cuda.is_available()
     return Accelerator(
-        cpu=not cuda,
-        mixed_precision="bf16" if cuda and torch.cuda.is_bf16_supported(False) else "no",
+        cpu=not torch.cuda.is_available(),
+        mixed_precision=precision(),
         kwargs_handlers=[DistributedDataParallelKwargs(gradient_as_bucket_view=True)],
     )
 

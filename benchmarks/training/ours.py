@@ -1,22 +1,26 @@
 """annualbert's trainer on a job, outside the workflow and with nothing saved."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from annualbert.chain.jobs import Prepared, make_jobs
-from annualbert.config.schema import Runtime
+from annualbert.config.schema import Config, Runtime
 from annualbert.run import Run
-from annualbert.store import Store
+from annualbert.store import Store, Training
 from annualbert.training.job import Job
 from annualbert.training.trainer import Trainer
 from annualbert.training.worker import make_accelerator
 
 
-def base_year() -> tuple[Job, Store]:
+def base_year(recipe: str) -> tuple[Job, Store]:
     """Of the project in this folder, once `snakemake plan` has made its tokens."""
     run = Run.load()
-    return make_jobs(run.config, Prepared.load(), {}, run.store)[0], run.store
+    settings = run.config.model_dump()
+    settings["training"]["recipe"] = recipe
+    return make_jobs(Config(**settings), Prepared.load(), {}, run.store)[0], run.store
 
 
 def changed(job: Job, **recipe: Any) -> Job:
@@ -26,5 +30,23 @@ def changed(job: Job, **recipe: Any) -> Job:
 def started(job: Job, store: Store, runtime: Runtime | None = None) -> Trainer:
     trainer = Trainer(job, store, runtime or Runtime(), make_accelerator())
     with TemporaryDirectory() as empty:
-        trainer.start(Store(Path(empty)).training(job.name, job.fingerprint, None), None)
+        trainer.start(Training(Path(empty)), None)
     return trainer
+
+
+def train(trainer: Trainer, after_step: Callable[[int], bool]) -> None:
+    """The product's own loop. `after_step` is as for the peer."""
+    step, tokens = trainer.step, trainer.recipe.batch_size * trainer.blocks.width
+
+    class Enough(Exception):
+        pass
+
+    def watched(*arguments: Any) -> Any:
+        loss = step(*arguments)
+        if not after_step(tokens):
+            raise Enough
+        return loss
+
+    trainer.step = watched  # type: ignore[method-assign, assignment]
+    with TemporaryDirectory() as folder, suppress(Enough):
+        trainer.run(Training(Path(folder)), lambda: False)

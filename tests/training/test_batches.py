@@ -83,3 +83,15 @@ def test_unpacked_rows_hold_one_paper_each_cut_or_padded(tmp_path):
         [CLS, 12, 13, 14, SEP],
         [CLS, 16, 17, SEP, PAD],
     ]
+
+
+def test_replay_adds_its_share_of_earlier_blocks_and_drops_none_of_the_years_own(tmp_path):
+    own = blocks_of(tmp_path / "own", [40 * 16], 18)
+    file = token_file(Store(tmp_path), "earlier.bin", 1000 + np.arange(16 * 500))
+    recipe = Recipe(**RECIPE, replay=0.25)
+    schedule = Schedule(own, recipe, 10_000, 1, Blocks(tmp_path, [file], 18))
+    firsts = np.concatenate([batch.original[:, 1] for batch in schedule.from_step(0)])
+    epochs = firsts.reshape(2, 50)
+    for epoch in epochs:
+        assert sorted(epoch[epoch < 1000]) == list(FIRST_WORD + 16 * np.arange(40))
+    assert set(epochs[0]) != set(epochs[1])

@@ -16,14 +16,10 @@ from safetensors.torch import load_file
 from annualbert.training.launch import launch
 from annualbert.training.provenance import read_provenance
 from annualbert.training.worker import work
-from tests.training.toy import after_steps, never, toy_order, weights
+from tests.training.toy import RECIPES, after_steps, command, never, toy_order, weights
 
 EVERY_STEP = {"checkpoint_minutes": 1e-9, "log_seconds": 1e-9}
 LONG = {"dropout": 0.1, "epochs": 12, "runtime": EVERY_STEP}  # 108 steps
-
-
-def command(order, log=""):
-    return [sys.executable, "-m", "annualbert.training.worker", order.model_dump_json(), str(log)]
 
 
 def saved_step(order):
@@ -44,8 +40,9 @@ def unbroken(tmp_path_factory):
     return weights(order)
 
 
-def test_stopping_in_any_epoch_ends_in_the_same_bytes_and_curve(tmp_path):
-    whole, broken = (toy_order(tmp_path / name, dropout=0.1) for name in "ab")
+@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
+def test_stopping_in_any_epoch_ends_in_the_same_bytes_and_curve(tmp_path, recipe):
+    whole, broken = (toy_order(tmp_path / name, dropout=0.1, **recipe) for name in "ab")
     work(whole, never)
     for steps in (3, 6, 4):  # in the first epoch, at its end, and in the second
         work(broken, after_steps(steps))
@@ -126,9 +123,10 @@ def test_a_full_disk_during_a_save_loses_nothing(tmp_path, unbroken):
     assert weights(order) == unbroken
 
 
-def test_two_processes_give_the_weights_of_one_and_resume_as_one(tmp_path, monkeypatch):
+@pytest.mark.parametrize("recipe", ["fast", pytest.param("paper", marks=pytest.mark.full)])
+def test_two_processes_give_the_weights_of_one_and_resume_as_one(tmp_path, monkeypatch, recipe):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-    settings = {"runtime": {"micro_batch": 2}}
+    settings = {"runtime": {"micro_batch": 2}, **RECIPES[recipe]}
     one, two, handed_over = (toy_order(tmp_path / name, **settings) for name in "abc")
     work(one, never)
     launch(two, 2, never)

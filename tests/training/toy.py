@@ -1,5 +1,7 @@
 """A store with one small job, for driving the trainer without the stages before it."""
 
+import sys
+
 import numpy as np
 import torch
 from accelerate import Accelerator
@@ -7,7 +9,7 @@ from accelerate import Accelerator
 from annualbert.config.schema import Runtime
 from annualbert.files import digest, file_digest
 from annualbert.store import Store
-from annualbert.training.job import Job, Recipe, TokenFile
+from annualbert.training.job import FAST, Job, Recipe, TokenFile
 from annualbert.training.order import Order
 from annualbert.training.trainer import Trainer
 from annualbert.vocabulary.reserved import FIRST_WORD, SEP, UNK
@@ -29,6 +31,7 @@ RECIPE = {
     "init": "roberta",
     "seed": 0,
 }
+RECIPES = {"paper": {}, "fast": FAST, "replay": FAST | {"replay": 0.5}}
 
 
 def some_text(tokens, words):
@@ -61,6 +64,8 @@ def toy_order(folder, ids=None, words=50, name="2008", runtime=None, **recipe):
         train=[token_file(store, f"train-{name}.bin", ids, dtype)],
         heldout=[token_file(store, f"heldout-{name}.bin", some_text(300, words)[::-1], dtype)],
     )
+    if job.recipe.replay:
+        job.earlier = [token_file(store, "earlier.bin", some_text(500, words)[::-1], dtype)]
     return Order(store=store, job=job, runtime=Runtime(**runtime or {}))
 
 
@@ -69,6 +74,10 @@ def started(order):
     trainer = Trainer(order.job, order.store, order.runtime, Accelerator(cpu=True))
     trainer.start(order.training, order.parent)
     return trainer
+
+
+def command(order, log=""):
+    return [sys.executable, "-m", "annualbert.training.worker", order.model_dump_json(), str(log)]
 
 
 def never():

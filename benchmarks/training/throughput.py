@@ -1,0 +1,143 @@
+"""Tokens a second and memory, beside the stock trainer, on this machine's CPU or first GPU.
+
+`make bench` runs it, and it writes results/bench.json.
+"""
+
+import argparse
+import json
+import platform
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+import transformers
+
+from annualbert import layout
+from annualbert.config.schema import Config, Runtime
+from annualbert.files import write_json
+from annualbert.store import Store
+from annualbert.training.batches import Schedule
+from annualbert.training.rows import open_rows
+from annualbert.training.worker import precision
+from benchmarks.training.contestants import OURS, PACKED, PADDED, Contestant, now
+from benchmarks.training.tokenizing import tokenizing
+from benchmarks.training.workloads import generated_job
+
+FORMAT = 1
+ON_GPU = torch.cuda.is_available()
+# Each trainer takes its batch in one pass, so the peer's memory limits it.
+BATCH = {"base": 32 if ON_GPU else 4, "laptop": 16}
+TOKENS = 1_000_000
+
+
+def matmul_rate() -> float:
+    """Operations a second, at the best of several shapes and tries, with no allocation."""
+    device = "cuda" if ON_GPU else "cpu"
+    dtype = torch.bfloat16 if precision() == "bf16" else torch.float32
+    shapes = [(512, 768, 768), (2048, 768, 3072), (2048, 2048, 2048)] + ON_GPU * [(8192,) * 3]
+    rates, repeats = [], 50 if ON_GPU else 2
+    for rows, inner, columns in shapes:
+        sizes = (rows, inner), (inner, columns), (rows, columns)
+        left, right, product = (torch.randn(size, device=device, dtype=dtype) for size in sizes)
+        for _ in range(3):
+            started = now()
+            for _ in range(repeats):
+                torch.mm(left, right, out=product)
+            rates.append(repeats * 2 * rows * inner * columns / (now() - started))
+    return max(rates)
+
+
+def spread(values: list[float]) -> dict[str, float]:
+    return {"median": median(values), "min": min(values), "max": max(values)}
+
+
+def race(size: str, rounds: int, seconds: float) -> dict[str, Any]:
+    """Each round gives every trainer a turn, in an order that rotates."""
+    names, batch = [OURS, PACKED, PADDED], BATCH[size]
+    # A job of real length would be compiled on a GPU; this one is too short to be.
+    runtime = Runtime(micro_batch=batch, compile=ON_GPU and size == "base")
+    rates: dict[str, list[float]] = {name: [] for name in names}
+    matmul = []
+    with TemporaryDirectory() as folder, ExitStack() as running:
+        job, store = generated_job(size, batch, TOKENS, Path(folder)), Store(Path(folder))
+        field = {n: running.enter_context(Contestant(n, job, store, runtime)) for n in names}
+        for number in range(rounds):
+            matmul.append(matmul_rate())
+            for name in names[number % 3 :] + names[: number % 3]:
+                rates[name].append(field[name].turn(seconds))
+    flops = job.recipe.flops_a_token(job.vocabulary_size)
+    return {
+        "batch": batch,
+        "words": job.vocabulary_size,
+        "tokens_per_second": {name: spread(rates[name]) for name in names},
+        "speedup": {
+            peer: spread([a / b for a, b in zip(rates[OURS], rates[peer], strict=True)])
+            for peer in names[1:]
+        },
+        "peak_bytes": {name: field[name].peak_bytes for name in names},
+        "flops_per_token": flops,
+        "matmul_flops_per_second": spread(matmul),
+        # Of the operations that our trainer needs, so the peer's needless ones do not count.
+        "share_of_matmul": {name: median(rates[name]) * flops / median(matmul) for name in names},
+    }
+
+
+def memory_by_corpus(seconds: float) -> dict[int, int]:
+    """Our peak at laptop size, by the corpus's tokens. The start reads all of them."""
+    peaks = {}
+    for tokens in (10 * TOKENS, 100 * TOKENS):
+        with TemporaryDirectory() as folder:
+            job = generated_job("laptop", BATCH["laptop"], tokens, Path(folder))
+            with Contestant(OURS, job, Store(Path(folder)), Runtime()) as trainer:
+                trainer.turn(seconds)
+        peaks[job.tokens] = trainer.peak_bytes
+    return peaks
+
+
+def feeding_rate() -> float:
+    """Tokens a second that one thread reads and masks, in the paper's batches."""
+    with TemporaryDirectory() as folder:
+        job = generated_job("base", Config().training.batch_size, TOKENS, Path(folder))
+        blocks = open_rows(Path(folder), job.train, job.recipe)
+        batches = Schedule(blocks, job.recipe, job.vocabulary_size, salt=0).from_step(0)
+        started = now()
+        return sum(batch.inputs.size for batch in islice(batches, 200)) / (now() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=5, help="of a turn, at least")
+    parser.add_argument("--output", type=Path, default=layout.RESULTS / "bench.json")
+    arguments = parser.parse_args()
+    laptop, base = (race(size, arguments.rounds, arguments.seconds) for size in ("laptop", "base"))
+    tokenized = tokenizing(arguments.rounds)
+    headline = {
+        "speedup_base": base["speedup"][PACKED]["median"],
+        "speedup_laptop": laptop["speedup"][PACKED]["median"],
+        "memory_ratio_base": base["peak_bytes"][OURS] / base["peak_bytes"][PACKED],
+        "share_of_matmul_base": base["share_of_matmul"][OURS],
+        "tokenizing_ratio": median(tokenized["ratios"]),
+    }
+    details = {
+        "device": torch.cuda.get_device_name() if ON_GPU else f"CPU ({platform.machine()})",
+        "threads": torch.get_num_threads(),
+        "precision": "bf16" if precision() == "bf16" else "fp32",
+        "versions": {"torch": torch.__version__, "transformers": transformers.__version__},
+        "data": "generated",
+        "base": base,
+        "laptop": laptop,
+        "peak_bytes_by_corpus_tokens": memory_by_corpus(arguments.seconds),
+        "tokenizing": tokenized,
+        "feeding_tokens_per_second": feeding_rate(),
+    }
+    write_json(arguments.output, {"format": FORMAT, **headline, **details})
+    print(json.dumps(headline, indent=1), f"The rest is in {arguments.output}.", sep="\n")
+
+
+if __name__ == "__main__":
+    main()
