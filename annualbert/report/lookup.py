@@ -11,9 +11,9 @@ import numpy as np
 from safetensors import safe_open
 
 from annualbert import layout
+from annualbert.mining.words.history import History
 from annualbert.report.facts import Facts
 from annualbert.report.section import Section
-from annualbert.series.history import History
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 NEIGHBOURS = 5
