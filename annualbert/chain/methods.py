@@ -12,7 +12,7 @@ from annualbert.training.job import Job, Recipe
 from annualbert.training.provenance import job_of, read_provenance
 
 # Any other setting that is away from its default is stated by name, so none goes unmentioned.
-_IN_WORDS = {"version", "optimizer", "decay", "mask_only", "replay"}
+_IN_WORDS = {"version", "optimizer", "decay", "replay"}
 
 
 def methods_paragraph(results: Path) -> str:
@@ -139,11 +139,9 @@ def _architecture(recipe: Recipe) -> str:
 
 
 def _objective(recipe: Recipe) -> str:
-    how = "all" if recipe.mask_only else "80%"
-    rest = "" if recipe.mask_only else ", 10% a random word and 10% stayed"
     return (
         f"in each epoch {_percent(recipe.mask_rate)} of the words were chosen for prediction, of "
-        f"which {how} became [MASK]{rest}"
+        "which 80% became [MASK], 10% a random word and 10% stayed"
     )
 
 

@@ -10,7 +10,7 @@ from annualbert import layout
 from annualbert.config.loading import parse_config
 from annualbert.config.schema import Config, Vocab
 from annualbert.run import Run
-from annualbert.training.job import Job, Recipe
+from annualbert.training.job import FAST, Job, Recipe
 
 _SECTIONS = {"years", "inputs", "corpus", "fulltext", "vocab", "model", "training", "seed"}
 
@@ -66,6 +66,8 @@ def config_of(jobs: Sequence[Job]) -> Config:
 def _take_recipes(config: dict[str, Any], jobs: Sequence[Job]) -> None:
     training = config["training"]
     training["one_time"]["through"] = None
+    bundled = {key: value for key, value in FAST.items() if key not in training}
+    training["recipe"] = "fast" if bundled.items() <= dict(jobs[-1].recipe).items() else "paper"
     # Continued models come last, since only they record what applies to continuing.
     for job in sorted(jobs, key=lambda job: job.parent is not None):
         phase = "later" if job.parent else "base"

@@ -32,7 +32,7 @@ SETTINGS = deepcopy(TINY) | {
     "corpus": {"generated": True, "heldout": HELDOUT, "exclude_revised": True},
     "seed": 3,
 }
-SETTINGS["training"] |= {"tokens_per_year": BUDGET, "replay": 0.5}
+SETTINGS["training"] |= {"tokens_per_year": BUDGET, "replay": 0.5, "recipe": "fast"}
 YEARS = {"M_2008": [2008], "M_2010": [2009, 2010], "M_2011": [2011], "M_all": range(2008, 2012)}
 PAPERS = {year: papers_of(year, 36) for year in range(2008, 2012)}
 REVISED = PAPERS[2009][0]
@@ -228,15 +228,16 @@ def test_the_methods_paragraph_has_this_runs_numbers(exported):
         "revised after their model's year were left out",
         "50% as much text again from earlier years",
         "peak learning rate of 0.0005",
+        "Muon on the hidden matrices",
         f"{provenance(exported, 'M_2011')['heldout_loss']:.2f} nats for M_2011",
     ):
         assert expected in text
-    assert not re.search("full text|looks ahead|Muon|changed since", text)
+    assert not re.search("full text|looks ahead|was AdamW|changed since", text)
 
 
 def test_the_methods_paragraph_names_the_models_that_differ_and_needs_no_torch(project):
     changed = provenance(project / "results", "M_all")
-    changed["recipe"] |= {"optimizer": "muon", "epsilon": 0.5}
+    changed["recipe"] |= {"optimizer": "adamw", "epsilon": 0.5}
     Path("results/M_all/provenance.json").write_text(json.dumps(changed))
     Path("results/M_2011/OUTDATED.txt").touch()
     program = (
@@ -245,6 +246,6 @@ def test_the_methods_paragraph_names_the_models_that_differ_and_needs_no_torch(p
         "print(methods_paragraph(pathlib.Path('results')))"
     )
     text = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert "For M_2008, M_2010 and M_2011, the optimizer was AdamW" in text
-    assert re.search(r"For M_all, the optimizer was Muon[^;]*epsilon = 0\.5", text)
+    assert "For M_2008, M_2010 and M_2011, the optimizer was Muon" in text
+    assert re.search(r"For M_all, the optimizer was AdamW[^;]*epsilon = 0\.5", text)
     assert "changed since the training of M_2011" in text
