@@ -50,7 +50,7 @@ def room(run: Run, stale_stages: Sequence[str]) -> Remarks:
 
 
 def weight_bytes(shape: Model, words: int | None = None) -> int:
-    return model_bytes(Job.model_construct(recipe=shape, vocabulary_size=words or USUAL_WORDS))  # type: ignore[call-arg, arg-type]
+    return model_bytes(Job.model_construct(recipe=shape, vocabulary_size=words or USUAL_WORDS))
 
 
 def _needs(run: Run, stale_stages: Sequence[str]) -> tuple[Counter[str], Counter[str]]:
