@@ -32,7 +32,8 @@ NOT_RUN = {
 }
 ELSEWHERE = {"apt", "aws", "cd", "hf", "source"}  # programs whose arguments are not ours to check
 NO_COMMANDS = {"text", "json", "csv", "bibtex"}  # languages
-DRY_RUN = r"annualbert demo|snakemake(?! (plan|corpus|report|--report \S+)$)"  # could train or queue
+# What could train or queue.
+DRY_RUN = r"annualbert demo|snakemake(?! (plan|corpus|report|--report \S+)$)"
 READERS_OWN = """
 import pandas
 papers = pandas.read_csv("papers.csv")
