@@ -14,11 +14,10 @@ from annualbert import layout
 from annualbert.run import Run
 from annualbert.store import Store
 from annualbert.training import initial, stock
-from annualbert.training.batches import Batch, fixed_sample
+from annualbert.training.batches import Batch, Blocks, fixed_sample
 from annualbert.training.job import Job, TokenFile
 from annualbert.training.model import MaskedLM
 from annualbert.training.provenance import job_of, read_provenance
-from annualbert.training.rows import Blocks
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 DISCOUNT = 0.75

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from annualbert.errors import UserError
 from annualbert.store import Store
-from annualbert.training.job import Job
+from annualbert.training.job import Job, training_flops
 from annualbert.training.provenance import job_of, read_provenance
 
 # Until a model has been trained: an A40's dense bf16 peak, at a cautious share of it.
@@ -24,7 +24,7 @@ class Rate(NamedTuple):
         return "CPU-hours" if self.device == "CPU" else "GPU-hours"
 
     def hours(self, job: Job) -> float:
-        return job.flops / self.flops / 3600
+        return training_flops(job) / self.flops / 3600
 
     def __str__(self) -> str:
         if self.device:
@@ -62,5 +62,5 @@ def rate_of(provenances: Iterable[Path], like: Job) -> Rate:
     # Any measured rate beats the assumed one, which would let a laptop start weeks of work unasked.
     similar = [each for each in measured if shape.items() <= each["recipe"].items()]
     latest = max(similar or measured, key=lambda provenance: provenance["trained_at"])
-    flops = job_of(latest).flops / latest["device_seconds"]
+    flops = training_flops(job_of(latest)) / latest["device_seconds"]
     return Rate(flops, latest["device"], same_shape=bool(similar))

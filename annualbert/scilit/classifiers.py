@@ -19,9 +19,9 @@ from annualbert.evaluation.tasks.heads import DROPOUT, Classifier
 from annualbert.scilit.rankings import ranking_scores, tested
 from annualbert.scilit.tasks import MODEL
 from annualbert.training import initial, stock
+from annualbert.training.batches import open_rows
 from annualbert.training.job import Job
 from annualbert.training.model import MaskedLM
-from annualbert.training.rows import open_rows
 
 
 class StockClassifier(Classifier):

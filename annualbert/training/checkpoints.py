@@ -54,12 +54,19 @@ class Saver:
     def save(self, model: nn.Module, optimizer: Optimizer, position: Position) -> None:
         if self._writing:
             self._writing.result()  # one copy at a time
-        tensors = _snapshot(model, optimizer, position)
-        self._writing = self._writer.submit(_write, self._folder, tensors, position.step)
+        state = _snapshot(model, optimizer, position)
+        self._writing = self._writer.submit(_write, self._folder, state, position.step)
 
     def raise_if_failed(self) -> None:
         if self._writing and self._writing.done():
             self._writing.result()
+
+
+def save_checkpoint(
+    folder: Path, model: nn.Module, optimizer: Optimizer, position: Position
+) -> None:
+    """For a caller that can wait."""
+    _write(folder, _snapshot(model, optimizer, position), position.step)
 
 
 def _snapshot(model: nn.Module, optimizer: Optimizer, position: Position) -> dict[str, Tensor]:

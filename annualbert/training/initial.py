@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from annualbert.training.batches import Batch, fixed_sample
+from annualbert.training.batches import Batch, Blocks, fixed_sample
 from annualbert.training.job import Recipe
 from annualbert.training.model import FIRST_POSITION, Layer, MaskedLM
-from annualbert.training.rows import Blocks
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 SPREAD = 0.02

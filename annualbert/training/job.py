@@ -11,7 +11,8 @@ from annualbert.layout import ONE_TIME
 FORMAT = 1
 # Raise this when the trainer's arithmetic changes. tests/training/test_reference.py says when.
 RECIPE_VERSION = 1
-# What each `training.recipe` decides. docs/speed.md has the ablations behind the fast one.
+# What each `training.recipe` decides; docs/speed.md has the ablations. Changing either would
+# retrain users' series, so a better one gets a new name.
 PAPER: dict[str, Any] = {"mask_rate": 0.15}
 FAST: dict[str, Any] = {
     "mask_rate": 0.3,
@@ -50,13 +51,6 @@ class Recipe(BaseModel):
     embedding_rate: float = 1.0  # with Muon, the embeddings' learning rate over the others'
     decay: float = 1.0  # share of the steps after the warm-up over which the rate falls
     replay: float = 0.0  # blocks of earlier years, as a share of the year's own
-
-    def flops_a_token(self, vocabulary_size: int) -> float:
-        """Six operations a weight, plus attention. Past the last attention, masked tokens only."""
-        hidden, masked = self.hidden, self.mask_rate
-        attention, feed_forward = 18 * hidden + 12 * self.max_length, 54 * hidden
-        everywhere = self.layers * attention + (self.layers - 1) * feed_forward
-        return hidden * (everywhere + masked * (feed_forward + 6 * (hidden + vocabulary_size)))
 
     @model_serializer(mode="wrap")
     def _without_later_defaults(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -113,13 +107,17 @@ class Job(BaseModel):
     def tokens_seen(self) -> float:
         return self.tokens * self.recipe.epochs * (1 + self.recipe.replay)
 
-    @property
-    def flops(self) -> float:
-        return self.tokens_seen * self.recipe.flops_a_token(self.vocabulary_size)
-
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls.model_validate(read_versioned(path, FORMAT))
 
     def save(self, path: Path) -> None:
         write_json(path, self.model_dump())
+
+
+def training_flops(job: Job) -> float:
+    """Six operations a weight and token, plus attention; the output layer sees masked ones only."""
+    recipe = job.recipe
+    encoder = recipe.layers * recipe.hidden * (72 * recipe.hidden + 12 * recipe.max_length)
+    output = 6 * recipe.mask_rate * recipe.hidden * (recipe.hidden + job.vocabulary_size)
+    return job.tokens_seen * (encoder + output)

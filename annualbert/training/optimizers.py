@@ -17,19 +17,6 @@ QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 MOMENTUM = 0.9
 
 
-def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
-    """Linear warm-up, a plateau if `decay` leaves one, then linear decay to zero."""
-    warmup = math.ceil(recipe.warmup * steps)
-    if step < warmup:
-        return recipe.learning_rate * ((step + 1) / warmup)
-    return recipe.learning_rate * min(1.0, (steps - step) / (recipe.decay * (steps - warmup)))
-
-
-def set_learning_rate(optimizer: Optimizer, recipe: Recipe, step: int, steps: int) -> None:
-    for group in optimizer.param_groups:
-        group["lr"] = learning_rate(recipe, step, steps) * group.get("rate", 1)
-
-
 def make_optimizer(model: MaskedLM, recipe: Recipe) -> Optimizer:
     matrices = [p for p in model.parameters() if p.ndim > 1]
     vectors = {"params": [p for p in model.parameters() if p.ndim < 2], "weight_decay": 0.0}
@@ -56,7 +43,7 @@ class MuonAdamW(AdamW):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         group = self.param_groups[-1]
-        alike = defaultdict(list)
+        alike: dict[torch.Size, list[Any]] = defaultdict(list)
         for weights in group["params"]:
             alike[weights.shape].append(weights)
         for shape, matrices in alike.items():

@@ -8,18 +8,25 @@ from statistics import fmean
 from tqdm import tqdm
 
 from annualbert.logs import NOT_ON_A_TERMINAL
-from annualbert.training.job import Job
 
 log = getLogger(__name__)
 
 
 class Progress:
-    def __init__(self, job: Job, steps: int, first: int, every: float) -> None:
-        self._name, self._steps, self._first, self._every = job.title, steps, first, every
-        self._tokens_a_step, self._flops_a_step = job.tokens_seen / steps, job.flops / steps
+    def __init__(
+        self,
+        name: str,
+        steps: int,
+        first: int,
+        tokens_a_step: float,
+        every: float,
+        flops_a_step: float = 0.0,
+    ) -> None:
+        self._name, self._steps, self._first, self._every = name, steps, first, every
+        self._tokens_a_step, self._flops_a_step = tokens_a_step, flops_a_step
         self._started = self._logged = time.monotonic()
         self._bar = tqdm(
-            desc=job.title,
+            desc=name,
             total=steps,
             initial=first,
             disable=None,  # unless on a terminal

@@ -18,19 +18,26 @@ from annualbert.files import digest
 from annualbert.parallel import prefetched
 from annualbert.store import Store, Training
 from annualbert.training import initial, stock
-from annualbert.training.batches import Batch, Schedule, fixed_sample
+from annualbert.training.batches import Batch, Schedule, fixed_sample, open_rows
 from annualbert.training.checkpoints import Position, Saver, load_checkpoint
-from annualbert.training.job import Job
+from annualbert.training.job import Job, Recipe, training_flops
 from annualbert.training.model import MaskedLM
-from annualbert.training.optimizers import make_optimizer, set_learning_rate
+from annualbert.training.optimizers import make_optimizer
 from annualbert.training.passes import Pass, Shape
 from annualbert.training.progress import Progress
-from annualbert.training.rows import open_rows
 from annualbert.training.tuning import tune
 
 CLIP_NORM = 1.0
 GPU_STEPS_BETWEEN_SYNCS = 10
 log = getLogger(__name__)
+
+
+def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+    """Linear warm-up, a plateau if `decay` leaves one, then linear decay to zero."""
+    warmup = math.ceil(recipe.warmup * steps)
+    if step < warmup:
+        return recipe.learning_rate * ((step + 1) / warmup)
+    return recipe.learning_rate * min(1.0, (steps - step) / (recipe.decay * (steps - warmup)))
 
 
 class Share(NamedTuple):
@@ -75,7 +82,9 @@ class Trainer:
         sync_every = GPU_STEPS_BETWEEN_SYNCS if accelerator.device.type == "cuda" else 1
         progress = None
         if accelerator.is_main_process:
-            progress = Progress(self.job, steps, position.step, self.runtime.log_seconds)
+            job, every = self.job, self.runtime.log_seconds
+            tokens, flops = job.tokens_seen / steps, training_flops(job) / steps
+            progress = Progress(job.title, steps, position.step, tokens, every, flops)
         saved = synced = time.monotonic()
         pending: list[Tensor] = []
         with closing(progress) if progress else nullcontext(), Saver(training.checkpoints) as saver:
@@ -116,20 +125,23 @@ class Trainer:
                 passes = [Pass(*(tensor.pin_memory() for tensor in each)) for each in passes]
         return Share(passes, max(int(batch.chosen.sum()), 1))
 
-    def step(self, step: int, share: Share) -> Tensor:
+    def step(self, step: int, batch: Batch | Share) -> Tensor:
         """One update, in which the host never waits for the device.
 
         Returns this process's part of the batch's mean loss.
         """
-        loss = self.backward(step, share)
+        loss = self.backward(step, batch)
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), CLIP_NORM, foreach=True)
-        set_learning_rate(self.optimizer, self.recipe, step, self.schedule.steps)
+        rate = learning_rate(self.recipe, step, self.schedule.steps)
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate * group.get("rate", 1)
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss
 
-    def backward(self, step: int, share: Share) -> Tensor:
+    def backward(self, step: int, batch: Batch | Share) -> Tensor:
         accelerator = self.accelerator
+        share = batch if isinstance(batch, Share) else self.share_of(batch)
         total = torch.zeros((), device=accelerator.device)
         for index, each in enumerate(share.passes):
             if self.recipe.dropout:

@@ -9,7 +9,7 @@ from accelerate import Accelerator
 
 from annualbert.config.schema import Runtime
 from annualbert.training.batches import Batch
-from annualbert.training.job import Job
+from annualbert.training.job import Job, training_flops
 from annualbert.training.model import MaskedLM
 from annualbert.training.passes import Shape, even_rows, rows_that_fit
 from annualbert.vocabulary.reserved import FIRST_WORD
@@ -44,7 +44,7 @@ def tune(
     else:
         rows = even_rows(share, min(runtime.micro_batch, math.ceil(CPU_TOKENS_A_PASS / length)))
 
-    pays = on_gpu and job.flops / processes > FLOPS_WORTH_COMPILING
+    pays = on_gpu and training_flops(job) / processes > FLOPS_WORTH_COMPILING
     if recipe.packed and (pays if runtime.compile is None else runtime.compile):
         try:
             model.compiled = True

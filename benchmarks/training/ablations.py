@@ -5,7 +5,6 @@ Run in a project folder after `snakemake plan`:  python -m benchmarks.training.a
 
 import argparse
 import json
-import time
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
@@ -14,7 +13,7 @@ import numpy as np
 
 from annualbert.store import Store
 from annualbert.training.batches import Batch, mask
-from annualbert.training.job import FAST, Job
+from annualbert.training.job import FAST, Job, training_flops
 from annualbert.vocabulary.reserved import CLS, MASK, SEP
 from benchmarks.training.ours import base_year, changed, started
 
@@ -70,6 +69,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "muon_embedding_rate_8": _TUNED_MUON | {"embedding_rate": 8},
     "fast": FAST,
     "fast_mask_40": FAST | {"mask_rate": 0.4},
+    "fast_weight_decay": FAST | {"weight_decay": 0.1},
     "fast_half_batch": FAST | {"batch_size": 8},
     "fast_with_adamw": {"learning_rate": 6e-3, "decay": 0.5, "mask_rate": 0.3},
 }
@@ -82,10 +82,9 @@ def measure(job: Job, store: Store, rewrite: Rewrite = unchanged, **recipe: Any)
     plain = enumerate(islice(trainer.schedule.from_step(0), count))
     batches = [each for n, batch in plain for each in rewrite(batch, n / count, job, rng)]
     trainer.schedule.steps = len(batches)
-    before = time.process_time()
     for step, batch in enumerate(batches):
-        trainer.step(step, trainer.share_of(batch))
-    return {"cpu_seconds": round(time.process_time() - before), "loss": trainer.heldout_loss()}
+        trainer.step(step, batch)
+    return {"flops_a_token": training_flops(job) / job.tokens_seen, "loss": trainer.heldout_loss()}
 
 
 def main() -> None:

@@ -27,10 +27,12 @@ def changed(job: Job, **recipe: Any) -> Job:
     return job.model_copy(update={"recipe": job.recipe.model_copy(update=recipe)})
 
 
-def started(job: Job, store: Store, runtime: Runtime | None = None) -> Trainer:
+def started(
+    job: Job, store: Store, runtime: Runtime | None = None, parent: Training | None = None
+) -> Trainer:
     trainer = Trainer(job, store, runtime or Runtime(), make_accelerator())
     with TemporaryDirectory() as empty:
-        trainer.start(Training(Path(empty)), None)
+        trainer.start(Training(Path(empty)), parent)
     return trainer
 
 

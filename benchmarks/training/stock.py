@@ -12,11 +12,10 @@ from torch.utils.data import Dataset
 
 from annualbert.store import Store
 from annualbert.training import stock
-from annualbert.training.batches import fixed_sample
+from annualbert.training.batches import Blocks, fixed_sample, open_rows
 from annualbert.training.job import Job
 from annualbert.training.kernels import NO_TARGET
 from annualbert.training.optimizers import BETA1
-from annualbert.training.rows import Blocks, open_rows
 from annualbert.training.trainer import CLIP_NORM
 from annualbert.training.worker import precision
 from annualbert.vocabulary.reserved import FIRST_WORD, PAD

@@ -20,8 +20,8 @@ from annualbert import layout
 from annualbert.config.schema import Config, Runtime
 from annualbert.files import write_json
 from annualbert.store import Store
-from annualbert.training.batches import Schedule
-from annualbert.training.rows import open_rows
+from annualbert.training.batches import Schedule, open_rows
+from annualbert.training.job import training_flops
 from annualbert.training.worker import precision
 from benchmarks.training.contestants import OURS, PACKED, PADDED, Contestant, now
 from benchmarks.training.tokenizing import tokenizing
@@ -69,7 +69,9 @@ def race(size: str, rounds: int, seconds: float) -> dict[str, Any]:
             matmul.append(matmul_rate())
             for name in names[number % 3 :] + names[: number % 3]:
                 rates[name].append(field[name].turn(seconds))
-    flops = job.recipe.flops_a_token(job.vocabulary_size)
+    # After the last layer's attention, three of its four matrices skip the unmasked tokens.
+    skipped = (1 - job.recipe.mask_rate) * 54 * job.recipe.hidden**2
+    flops = training_flops(job) / job.tokens_seen - skipped
     return {
         "batch": batch,
         "words": job.vocabulary_size,

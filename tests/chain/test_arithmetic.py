@@ -1,6 +1,6 @@
 import pytest
 
-from annualbert.chain.estimates import parameters
+from annualbert.chain.estimates import parameters, training_flops
 from annualbert.chain.refusals import last_full_month
 from annualbert.training.model import MaskedLM
 from tests.training.toy import toy_order
@@ -15,7 +15,7 @@ def test_the_disk_estimate_counts_the_models_weights(tmp_path):
 def test_a_base_size_token_costs_about_six_tenths_of_a_gigaflop(tmp_path):
     job = toy_order(tmp_path, layers=12, heads=12, hidden=768, max_length=512, epochs=1).job
     job.vocabulary_size = 53_100
-    assert job.flops / job.tokens == pytest.approx(0.6e9, rel=0.05)
+    assert training_flops(job) / job.tokens == pytest.approx(0.6e9, rel=0.02)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annualbert.store import Store
-from annualbert.training.batches import Schedule, fixed_sample, mask
+from annualbert.training.batches import Blocks, PaperRows, Schedule, fixed_sample, mask
 from annualbert.training.job import Recipe
-from annualbert.training.rows import Blocks, PaperRows
 from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, PAD, SEP
 from tests.training.toy import RECIPE, token_file
 

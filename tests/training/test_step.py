@@ -64,10 +64,10 @@ def test_the_gpus_padded_passes_and_vocabulary_change_no_gradient(
 ):
     plain, padded = (started(toy_order(tmp_path)) for _ in range(2))
     batch = next(plain.schedule.from_step(0))
-    expected = plain.backward(0, plain.share_of(batch))
+    expected = plain.backward(0, batch)
     padded.shape = Shape.static(4, 18, 0.15)
     monkeypatch.setattr(model, "_takes_our_kernels", lambda _: our_kernels)
-    torch.testing.assert_close(padded.backward(0, padded.share_of(batch)), expected)
+    torch.testing.assert_close(padded.backward(0, batch), expected)
     for found, wanted in zip(padded.model.parameters(), plain.model.parameters(), strict=True):
         torch.testing.assert_close(found.grad, wanted.grad)
 

@@ -8,8 +8,8 @@ from safetensors.torch import load_file
 from annualbert.errors import UserError
 from annualbert.training import stock
 from annualbert.training.launch import process_count
-from annualbert.training.optimizers import learning_rate
 from annualbert.training.provenance import read_provenance
+from annualbert.training.trainer import learning_rate
 from annualbert.training.worker import work
 from annualbert.vocabulary.reserved import FIRST_WORD, MASK, PAD, SEP
 from tests.training.toy import never, some_text, started, toy_order, weights
@@ -36,7 +36,7 @@ def test_loss_and_gradients_equal_stock_robertas(tmp_path, recipe):
     assert (inputs == PAD).any() == ("packed" in recipe)
     expected = reference(inputs, attention_mask=inputs != PAD, labels=labels).loss
     expected.backward()
-    torch.testing.assert_close(trainer.backward(0, trainer.share_of(batch)), expected.detach())
+    torch.testing.assert_close(trainer.backward(0, batch), expected.detach())
     theirs = dict(reference.named_parameters())
     assert len(theirs) == len(list(trainer.model.parameters()))
     for name, parameter in trainer.model.named_parameters():
@@ -46,8 +46,7 @@ def test_loss_and_gradients_equal_stock_robertas(tmp_path, recipe):
 def test_heldout_loss_is_stock_robertas_on_the_same_masks(tmp_path):
     from transformers import RobertaForMaskedLM
 
-    from annualbert.training.batches import fixed_sample
-    from annualbert.training.rows import Blocks
+    from annualbert.training.batches import Blocks, fixed_sample
 
     order = toy_order(tmp_path, dropout=0.3)
     work(order, never)
