@@ -1,5 +1,6 @@
 """A table of the report as LaTeX, in which text stays text."""
 
+import math
 import re
 
 from pylatexenc.latexencode import unicode_to_latex
@@ -7,7 +8,7 @@ from pylatexenc.latexencode import unicode_to_latex
 from annualbert.report.section import Table
 
 HEADING = r"% Needs \usepackage[T1]{fontenc} and \usepackage{graphicx,longtable}."
-ROWS_A_PAGE, LETTERS_A_LINE = 36, 65
+LINES_A_PAGE, LETTERS_A_LINE = 36, 65
 
 
 def as_latex(table: Table, caption: str) -> str:
@@ -20,12 +21,18 @@ def as_latex(table: Table, caption: str) -> str:
     columns = "{" + "".join(kinds) + "}"
     title = rf"\caption{{{escaped(caption)}}}\label{{tab:{table.caption.name}}}"
     head, body = [r"\hline", _row(header), r"\hline"], [*map(_row, cells), r"\hline"]
-    if len(cells) > ROWS_A_PAGE:
+    too_wide = sum(widths) + 2 * len(widths) > LETTERS_A_LINE
+    height = sum(
+        max((math.ceil(len(row[n]) / widths[n]) for n in prose), default=1) for row in cells
+    )
+    if height > LINES_A_PAGE:
         opening = [rf"\begin{{longtable}}{columns}", rf"{title}\\", *head, r"\endfirsthead"]
         lines = [*opening, *head, r"\endhead", *body, r"\end{longtable}"]
+        if too_wide:  # it cannot be scaled, as it breaks across pages
+            lines = [r"{\scriptsize", *lines, "}"]
     else:
         lines = [rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}"]
-        if sum(widths) + 2 * len(widths) > LETTERS_A_LINE:
+        if too_wide:
             lines = [r"\resizebox{\linewidth}{!}{%", *lines[:-1], lines[-1] + "}"]
         lines = [r"\begin{table}", r"\centering", title, *lines, r"\end{table}"]
     return "\n".join([HEADING, *lines, ""])

@@ -147,7 +147,7 @@ def temporal_section(facts: Facts) -> Section | None:
     if last["value"][last["metric"] == "auc"].notna().any():
         finding = (
             f"For the citations of {last['year'].max()}, from the graph of {about['t0']} and with "
-            f"non-links matched by year, the highest AUC is {_best(last)}."
+            f"non-links matched by year, the best features reach an AUC of {_best(last)}."
         )
     return Section(title, text, figures, [numbers], found.notes, finding)
 

@@ -66,10 +66,11 @@ function history(data, word) {
       make("td", { class: "near" }, ...(chips.length ? chips : [why])));
   });
   const total = years.reduce((sum, year) => sum + uses(year), 0);
+  const first = entered === years[0] ? ", with the first model" : "";
   const names = ["year", "uses", "per million", "", "nearest words, with their cosines"];
   const answer = [
     make("p", { class: "verdict" }, make("strong", {}, data.words[word]),
-      ` entered the vocabulary in ${entered}, and is used ${number(total)} times in all.`),
+      ` entered the vocabulary in ${entered}${first}, and is used ${number(total)} times in all.`),
     make("table", {},
       make("thead", {}, make("tr", {}, ...names.map((name) => make("th", { scope: "col" }, name)))),
       make("tbody", {}, ...rows)),

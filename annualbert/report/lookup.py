@@ -26,7 +26,7 @@ def lookup_section(facts: Facts) -> Section:
     return Section(
         "Look up a word",
         "When a word entered the vocabulary, how often each year's abstracts used it, and the "
-        "words nearest to it in each year's model. A word has no neighbours before it enters.",
+        "words nearest to it in each year's model.",
         lookup=True,
     )
 

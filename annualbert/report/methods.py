@@ -132,8 +132,10 @@ def recipe_table(
     columns = {}
     for recipe, group in groupby(full, full.__getitem__):
         names = list(group)
-        ranged = len(names) > 2 and f"M_{layout.ONE_TIME}" not in names
-        columns[f"{names[0]} to {names[-1]}" if ranged else ", ".join(names)] = recipe
+        yearly = [name for name in names if name != f"M_{layout.ONE_TIME}"]
+        if len(yearly) > 2:
+            names[: len(yearly)] = [f"{yearly[0]} to {yearly[-1]}"]
+        columns[", ".join(names)] = recipe
     rows = [
         [key.replace("_", " "), *(_setting(recipe[key]) for recipe in columns.values())]
         for key in Recipe.model_fields

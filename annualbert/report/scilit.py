@@ -11,7 +11,7 @@ from annualbert.report.section import Caption, Figure, Section, Table, from_the_
 YEARS = Caption(
     "abstracts-by-year",
     "Journal abstracts kept, by year.",
-    "The first and last years may be partial: see scilit.window.",
+    "The first and last years may be partial, as scilit.window sets them.",
 )
 CLEANING = Caption(
     "cleaning", "Steps of the cleaning.", "The dropped and the kept add up to the records read."
@@ -24,7 +24,7 @@ OVERLAP = Caption(
 LOSS = Caption(
     "scilitbert-loss",
     "ScilitBERT's training loss.",
-    "A curve that still falls at the end means that longer training would help.",
+    "Lower is better. It is on subwords, so it does not compare with the yearly models'.",
 )
 RECIPE = Caption(
     "scilitbert-recipe",

@@ -54,7 +54,7 @@ def sentences_section(facts: Facts) -> Section | None:
             (model, _guesses(_likeliest(own, facts)), _guesses(own[own["followed"]]), unknown)
             for (model, unknown), own in table.groupby(["model", "unknown_words"], sort=False)
         ]
-        header = ["model", "likeliest", "followed", "unknown words in the sentence"]
+        header = ["model", "likeliest", "followed", "unknown words"]
         caption = Caption(
             f"sentence-{number}-guesses",
             f"Probabilities and counts for “{sentence}”",

@@ -110,7 +110,8 @@ def test_every_analysis_has_its_rows_and_its_section(demo):
         needs_dgl = analysis.name in ("links_graphsage", "links_temporal")
         for file in analysis.tables.values():
             assert len(read_csv(demo.parent / file)) or (needs_dgl and not find_spec("dgl")), file
-    assert page.count('<section id="section-') == sum(map(len, PARTS.values()))
+    sections = page.count('<section id="section-') - page.count("<h2>Not run</h2>")
+    assert sections == sum(map(len, PARTS.values()))
     assert "not in this run" not in page or not find_spec("dgl")
     names = re.findall(r'<figure[^>]* id="([^"]+)"', page)
     assert len(names) == len(set(names)) == len(list(demo.glob("report/*/*.csv")))
