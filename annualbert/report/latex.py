@@ -29,7 +29,7 @@ def as_latex(table: Table, caption: str) -> str:
         opening = [rf"\begin{{longtable}}{columns}", rf"{title}\\", *head, r"\endfirsthead"]
         lines = [*opening, *head, r"\endhead", *body, r"\end{longtable}"]
         if too_wide:  # it cannot be scaled, as it breaks across pages
-            lines = [r"{\scriptsize", *lines, "}"]
+            lines = [r"{\scriptsize\setlength{\tabcolsep}{2pt}", *lines, "}"]
     else:
         lines = [rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}"]
         if too_wide:
