@@ -8,7 +8,7 @@ from pylatexenc.latexencode import unicode_to_latex
 from annualbert.report.section import Table
 
 HEADING = r"% Needs \usepackage[T1]{fontenc} and \usepackage{graphicx,longtable}."
-LINES_A_PAGE, LETTERS_A_LINE = 36, 65
+LINES_A_PAGE, LETTERS_A_LINE = 36, 60
 
 
 def as_latex(table: Table, caption: str) -> str:
