@@ -52,7 +52,7 @@ model:
   dropout: 0.1 # on hidden states and attention
 
 training:
-  recipe: paper # or fast (docs/speed.md); auto is fast, unless the paper's already began this series
+  recipe: paper # or fast (docs/speed.md); auto is the one that this series has, or fast for a new one
   base: # the first model
     epochs: 2 # passes over its tokens
     learning_rate: 2.0e-4 # the peak

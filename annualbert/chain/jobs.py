@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from annualbert import layout
+from annualbert.chain.publishing import whole_model
 from annualbert.config.schema import BasePhase, Config, LaterPhase, OneTimePhase
 from annualbert.files import digest
-from annualbert.layout import ONE_TIME
 from annualbert.run import by_year, read_manifest
-from annualbert.series_record import Pin
+from annualbert.series_record import Pin, SeriesRecord
 from annualbert.store import Store
 from annualbert.training.job import FAST, PAPER, RECIPE_VERSION, Job, Recipe, TokenFile
+from annualbert.training.provenance import job_of
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,23 @@ def make_jobs(
 ) -> list[Job]:
     """The chain in order, then `M_all`."""
     chosen = config.training.recipe
-    if chosen != "fast":
-        jobs = _jobs_of(PAPER, config, prepared, frozen, store)
-        roots = (job for job in jobs if job.parent is None)
-        if chosen == "paper" or any(store.has_begun(job.name, job.fingerprint) for job in roots):
-            return jobs
-    return _jobs_of(FAST, config, prepared, frozen, store)
+    paper, fast = (_jobs_of(each, config, prepared, frozen, store) for each in (PAPER, FAST))
+    if chosen == "auto":
+        begun = _begun_recipe(paper[0], store)
+        chosen = "paper" if begun and begun.optimizer != FAST["optimizer"] else "fast"
+    return paper if chosen == "paper" else fast
+
+
+def _begun_recipe(base: Job, store: Store) -> Recipe | None:
+    """Of the series that this project has, whatever has happened to its papers since."""
+    for name in layout.published_names():
+        if provenance := whole_model(layout.model(name)):
+            return job_of(provenance).recipe
+    record = SeriesRecord.load(store)
+    for name, fingerprint in [*record.planned.items(), *record.last_trained.items()]:
+        if store.has_begun(name, fingerprint) and (file := store.job(name, fingerprint)).exists():
+            return Job.load(file).recipe
+    return base.recipe if store.has_begun(base.name, base.fingerprint) else None
 
 
 def _jobs_of(
@@ -105,7 +118,7 @@ def _jobs_of(
     for year in years.modelled[1:]:
         jobs.append(job(str(year), year, phases.later, jobs[-1]))
     if cutoff := config.one_time_through:
-        jobs.append(job(ONE_TIME, cutoff, phases.one_time, None))
+        jobs.append(job(layout.ONE_TIME, cutoff, phases.one_time, None))
     return jobs
 
 

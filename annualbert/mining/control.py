@@ -27,10 +27,7 @@ def ask_for_control(study: Study) -> Result:
     minutes = 1 + sum(job.tokens for job in real) / TOKENS_A_MINUTE
     shuffled = study.ask(Cell(SHUFFLED, "papers with shuffled years", arguments, minutes, 8000))
     jobs: list[Job] = []
-    base_text = [  # to replay, if the real chain does
-        file.model_copy(update={"path": str((study.run.store / file.path).resolve())})
-        for file in real[0].earlier
-    ]
+    base_text = _base_text(study, real[0])
     for job in real:
         file = shuffled.source(f"{job.name}.bin").path.resolve()
         changes: dict[str, Any] = {
@@ -44,6 +41,13 @@ def ask_for_control(study: Study) -> Result:
         }
         jobs.append(job.model_copy(update=changes))
     return ask_to_pretrain(study, "the control chain", jobs, study.model(base))
+
+
+def _base_text(study: Study, first: Job) -> list[TokenFile]:
+    """What the real chain's first later year replays. The plan's copy knows where it lies now."""
+    store = study.run.store
+    files = Job.load(store.job(first.name, first.fingerprint)).earlier if first.earlier else []
+    return [file.model_copy(update={"path": str((store / file.path).resolve())}) for file in files]
 
 
 def shuffle_years(

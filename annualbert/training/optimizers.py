@@ -11,17 +11,17 @@ from torch.optim import AdamW, Optimizer
 from annualbert.training.job import Recipe
 from annualbert.training.model import MaskedLM
 
-BETA1 = 0.9
 # Of the quintic Newton-Schulz iteration, from Keller Jordan and others, "Muon" (2024).
 QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 MOMENTUM = 0.9
 
 
-def make_optimizer(model: MaskedLM, recipe: Recipe) -> Optimizer:
+def make_optimizer(model: MaskedLM, recipe: Recipe, beta1: float) -> Optimizer:
     matrices = [p for p in model.parameters() if p.ndim > 1]
-    vectors = {"params": [p for p in model.parameters() if p.ndim < 2], "weight_decay": 0.0}
+    others = [p for p in model.parameters() if p.ndim < 2]
+    vectors: dict[str, Any] = {"params": others, "weight_decay": 0.0}
     settings: dict[str, Any] = {
-        "betas": (BETA1, recipe.beta2),
+        "betas": (beta1, recipe.beta2),
         "eps": recipe.epsilon,
         "weight_decay": recipe.weight_decay,
         "fused": True,

@@ -87,6 +87,7 @@ def _curve(losses: list[float]) -> list[tuple[int, float]]:
 
 def _card(job: Job, result: Result) -> str:
     recipe, data = job.recipe, job.data
+    settings = recipe.model_dump() | {"optimizer": recipe.optimizer}
     pieces = data.get("pieces", "whole, lower-case words")
     start = f"continued from M_{job.parent_name}" if job.parent else "trained from scratch"
     lines = [
@@ -98,7 +99,7 @@ def _card(job: Job, result: Result) -> str:
         *(_data_section(job) if data else []),
         "## Recipe\n",
         "| setting | value |\n|---|---|",
-        *(f"| {name} | {value} |" for name, value in recipe.model_dump().items()),
+        *(f"| {name} | {value} |" for name, value in settings.items()),
         f"| steps | {len(result.losses):,} |\n",
     ]
     if result.heldout_loss is not None:

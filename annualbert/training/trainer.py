@@ -27,7 +27,7 @@ from annualbert.training.passes import Pass, Shape
 from annualbert.training.progress import Progress
 from annualbert.training.tuning import tune
 
-CLIP_NORM = 1.0
+BETA1, CLIP_NORM = 0.9, 1.0
 GPU_STEPS_BETWEEN_SYNCS = 10
 log = getLogger(__name__)
 
@@ -57,10 +57,13 @@ class Trainer:
         self._salt = int(digest(job.name)[:8], 16)
         self.schedule = Schedule(self.blocks, job.recipe, job.vocabulary_size, self._salt, earlier)
         self.model = MaskedLM(job.recipe, job.vocabulary_size).to(accelerator.device)
-        self.optimizer = make_optimizer(self.model, job.recipe)
+        self.optimizer = make_optimizer(self.model, job.recipe, BETA1)
         self.position = Position()
 
     def start(self, training: Training, parent: Training | None) -> None:
+        # First, so that a resumed job finds the same room, and so the same passes and dropout.
+        length = self.blocks.width + 2
+        self.shape = tune(self.model, self.job, length, self.runtime, self.accelerator)
         if position := load_checkpoint(training.checkpoints, self.model, self.optimizer):
             self.position = position
             log.info(f"{self.job.title} resumes at step {position.step}/{self.schedule.steps}.")
@@ -72,8 +75,6 @@ class Trainer:
                 )
             else:
                 initial.from_scratch(self.model, self.recipe, self.blocks)
-        length = self.blocks.width + 2
-        self.shape = tune(self.model, self.job, length, self.runtime, self.accelerator)
         self._parallel_model = self.accelerator.prepare(self.model.train())
 
     def run(self, training: Training, must_stop: Callable[[], bool]) -> bool:

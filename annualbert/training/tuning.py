@@ -53,6 +53,7 @@ def tune(
             model.compiled = False
             reason = str(error).strip().partition("\n")[0]
             log.warning(f"Training without torch.compile, which failed here: {reason}")
+    torch.cuda.empty_cache()  # NCCL allocates outside torch's cache, which a failed try has filled
     return shape_of(rows, on_gpu or model.compiled)
 
 
@@ -60,6 +61,7 @@ def _try_a_pass(
     model: MaskedLM, shape: Shape, length: int, mask_rate: float, accelerator: Accelerator
 ) -> None:
     """Forward and backward, with the memory that later steps will also need set aside."""
+    torch.cuda.empty_cache()
     size = sum(weights.numel() for weights in model.parameters())
     reserve = torch.empty(COPIES_OF_THE_WEIGHTS * size, device=accelerator.device)
     rows = np.full((shape.rows, length), FIRST_WORD)

@@ -69,6 +69,10 @@ def _compete(name: str, job: Job, store: Store, runtime: Runtime, line: Connecti
         tokens += count
         if started is None or time.perf_counter() - started >= allowed:
             ended = now()
+            if torch.cuda.is_available():
+                torch.cuda.empty_cache()  # the others need the card
+                if started is None:
+                    torch.cuda.reset_peak_memory_stats()
             line.send(started and (tokens / (ended - started), peak_bytes()))
             allowed, tokens, started = line.recv(), 0, now()
         return True
@@ -78,4 +82,6 @@ def _compete(name: str, job: Job, store: Store, runtime: Runtime, line: Connecti
     else:
         from benchmarks.training import stock
 
-        stock.train(ours.changed(job, packed=name == PACKED), store, after_step)
+        packed = name == PACKED
+        compiled = packed and bool(runtime.compile)  # whenever ours is
+        stock.train(ours.changed(job, packed=packed), store, after_step, compiled)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -38,14 +39,15 @@ def started(
 
 def train(trainer: Trainer, after_step: Callable[[int], bool]) -> None:
     """The product's own loop. `after_step` is as for the peer."""
-    step, tokens = trainer.step, trainer.recipe.batch_size * trainer.blocks.width
+    step, size, blocks = trainer.step, trainer.recipe.batch_size, len(trainer.blocks)
+    rows = cycle(min(size, blocks - first) for first in range(0, blocks, size))
 
     class Enough(Exception):
         pass
 
     def watched(*arguments: Any) -> Any:
         loss = step(*arguments)
-        if not after_step(tokens):
+        if not after_step(next(rows) * trainer.blocks.width):
             raise Enough
         return loss
 

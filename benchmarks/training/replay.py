@@ -1,6 +1,6 @@
 """What replay does to forgetting: the years after one are trained again with it.
 
-Run in a project that was trained without:  python -m benchmarks.training.replay 2016 0.25
+Run in a project that was trained without:  python -m benchmarks.training.replay 2016 2018 0.25
 """
 
 import argparse
@@ -13,7 +13,7 @@ from annualbert.run import Run
 from annualbert.store import Store, Training
 from annualbert.training import stock
 from annualbert.training.job import Job
-from annualbert.training.provenance import job_of, read_provenance
+from annualbert.training.provenance import read_provenance
 from annualbert.training.trainer import Trainer
 from benchmarks.training import ours
 
@@ -48,10 +48,12 @@ def with_replay(chain: list[Job], first: int, share: float, store: Store) -> Tra
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("after", help="the last year that is kept as it is")
+    parser.add_argument("last", help="the last year that is trained again")
     parser.add_argument("share", type=float, help="as `training.replay`")
     arguments, store = parser.parse_args(), Run.load().store
-    years = [name for name in layout.published_names() if name != layout.ONE_TIME]
-    chain = [job_of(read_provenance(layout.model(year))) for year in years]
+    years = [name for name in layout.published_names() if name <= arguments.last]
+    fingerprints = {year: read_provenance(layout.model(year))["fingerprint"] for year in years}
+    chain = [Job.load(store.job(*each)) for each in fingerprints.items()]
     first = years.index(arguments.after) + 1
     result = {
         "before": losses_by_year(published(chain[first - 1], store), chain[:first]),

@@ -15,8 +15,7 @@ from annualbert.training import stock
 from annualbert.training.batches import Blocks, fixed_sample, open_rows
 from annualbert.training.job import Job
 from annualbert.training.kernels import NO_TARGET
-from annualbert.training.optimizers import BETA1
-from annualbert.training.trainer import CLIP_NORM
+from annualbert.training.trainer import BETA1, CLIP_NORM
 from annualbert.training.worker import precision
 from annualbert.vocabulary.reserved import FIRST_WORD, PAD
 
@@ -35,7 +34,9 @@ class Examples(Dataset):
         return {"input_ids": row, "special_tokens_mask": (row < FIRST_WORD).astype(np.int64)}
 
 
-def train(job: Job, store: Store, after_step: Callable[[int], bool]) -> torch.nn.Module:
+def train(
+    job: Job, store: Store, after_step: Callable[[int], bool], compiled: bool = False
+) -> torch.nn.Module:
     """`after_step` gets the step's count of text tokens, and returns whether to go on."""
     recipe = job.recipe
     transformers.set_seed(recipe.seed)
@@ -58,7 +59,7 @@ def train(job: Job, store: Store, after_step: Callable[[int], bool]) -> torch.nn
     with TemporaryDirectory() as folder:
         trainer = transformers.Trainer(
             model,
-            _arguments(job, Path(folder)),
+            _arguments(job, Path(folder), compiled),
             collate,
             Examples(open_rows(store.root, job.train, recipe)),
             callbacks=[Watch()],
@@ -68,7 +69,7 @@ def train(job: Job, store: Store, after_step: Callable[[int], bool]) -> torch.nn
     return model
 
 
-def _arguments(job: Job, folder: Path) -> transformers.TrainingArguments:
+def _arguments(job: Job, folder: Path, compiled: bool) -> transformers.TrainingArguments:
     recipe = job.recipe
     arguments = transformers.TrainingArguments(
         str(folder),
@@ -83,6 +84,7 @@ def _arguments(job: Job, folder: Path) -> transformers.TrainingArguments:
         max_grad_norm=CLIP_NORM,
         optim="adamw_torch_fused",
         bf16=precision() == "bf16",
+        torch_compile=compiled,
         seed=recipe.seed,
         use_cpu=not torch.cuda.is_available(),
         dataloader_pin_memory=torch.cuda.is_available(),

@@ -30,7 +30,7 @@ from benchmarks.training.workloads import generated_job
 FORMAT = 1
 ON_GPU = torch.cuda.is_available()
 # Each trainer takes its batch in one pass, so the peer's memory limits it.
-BATCH = {"base": 32 if ON_GPU else 4, "laptop": 16}
+BATCH = {"base": 16 if ON_GPU else 4, "laptop": 16}
 TOKENS = 1_000_000
 
 
@@ -74,6 +74,7 @@ def race(size: str, rounds: int, seconds: float) -> dict[str, Any]:
     flops = training_flops(job) / job.tokens_seen - skipped
     return {
         "batch": batch,
+        "compiled": runtime.compile,
         "words": job.vocabulary_size,
         "tokens_per_second": {name: spread(rates[name]) for name in names},
         "speedup": {

@@ -80,6 +80,8 @@ def main() -> None:
         for rate in (arguments.rates if len(arguments.rates) > 1 else [])
     }
     best = min(sweep, key=sweep.__getitem__, default=arguments.rates[0])
+    if sweep and best in (min(sweep), max(sweep)):
+        print(f"The best rate, {best:g}, is at an end of those tried: widen --rates.")
     baseline = ours.changed(baseline, learning_rate=best)
     contests = [contest(baseline, fast, store, seed) for seed in arguments.seeds]
     result = {

@@ -13,7 +13,7 @@ def test_the_peer_sees_as_much_text_and_is_scored_on_the_same_positions(tmp_path
     from annualbert.training.provenance import read_provenance
     from benchmarks.training import stock
 
-    order, theirs, own = toy_order(tmp_path, batch_size=7), [], []
+    order, theirs, own = toy_order(tmp_path), [], []
     stock.train(order.job, order.store, lambda tokens: not theirs.append(tokens))
     ours.train(started(order), lambda tokens: not own.append(tokens))
     assert theirs == own and sum(own) == 2 * order.job.tokens

@@ -39,3 +39,12 @@ def test_replay_retrains_the_later_years_and_a_recipe_all(trained, tmp_path):
     project.configure(training={"recipe": "paper"})
     outcome = project.run("results/M_2009")
     assert outcome.trained == names(2008, 2009) and "optimizer muon → adamw" in outcome.text
+    project.configure(training={"recipe": "auto"})
+    project.change(2008)
+    assert project.run("results/M_2008").trained == ["2008"]
+    assert "optimizer" not in project.provenance(2008)["recipe"]  # it keeps what the series has
+    project.configure(training={"recipe": "fast"})
+    project.run("results/M_2008")
+    project.configure(training={"recipe": "auto"})
+    assert project.run("results/M_2008").trained == []
+    assert project.provenance(2008)["recipe"]["optimizer"] == "muon"
