@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from annualbert.series.series import Series
 
 __all__ = ["JournalFinder", "Series"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _MODULES = {"JournalFinder": "scilit.finder", "Series": "series.series"}
 
 sys.meta_path.append(OldNames())

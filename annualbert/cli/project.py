@@ -9,8 +9,9 @@ from pathlib import Path
 
 from annualbert import layout
 from annualbert.errors import UserError
+from annualbert.shipped import shipped
 
-DEMO_PRESET = "workflow/presets/demo.yaml"
+DEMO_SETTINGS = ("config.yaml", "workflow/presets/demo.yaml")
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -76,7 +77,8 @@ def _demo(arguments: argparse.Namespace) -> None:
         raise UserError(f"{folder} is in use, and not for the demo. Give a new folder.")
     print(write_inputs(folder), flush=True)
     create_project(folder)
-    options = [*arguments.targets, "--quiet", "all", "--configfile", DEMO_PRESET]
+    settings = [str(shipped(file)) for file in DEMO_SETTINGS]  # the folder's copies may be old
+    options = [*arguments.targets, "--quiet", "all", "--configfile", *settings]
     try:
         status = subprocess.call([sys.executable, "-m", "snakemake", *options], cwd=folder)
     except KeyboardInterrupt:

@@ -58,7 +58,7 @@ def shuffle_years(
     seed: int,
 ) -> dict[str, Any]:
     from annualbert.files import file_digest
-    from annualbert.vocabulary.packing import encoded_papers
+    from annualbert.vocabulary.packing import encoded_papers, id_type
     from annualbert.vocabulary.reserved import UNK
     from annualbert.vocabulary.tokenizer import load_for_corpus
 
@@ -75,7 +75,7 @@ def shuffle_years(
     papers = (tokens[starts[index] : starts[index + 1]] for index in order)
     files, rest = {}, tokens[:0]
     for name, count, words in models:
-        file, dtype = work.folder / f"{name}.bin", "<u2" if words <= 2**16 else "<u4"
+        file, dtype = work.folder / f"{name}.bin", id_type(words)
         with file.open("wb") as stream:
             lacking = count
             while lacking:

@@ -14,16 +14,21 @@ class Front(NamedTuple):
 
 
 def front_of(facts: Facts, has_series: bool) -> Front:
-    return _of_the_series(facts) if has_series else _of_scilitbert(facts)
+    if has_series:
+        return _of_the_series(facts)
+    if facts.config.inputs.scilit:
+        return _of_scilitbert(facts)
+    return Front("Baselines", "No model was pretrained in this run.", {})
 
 
 def _of_the_series(facts: Facts) -> Front:
     config, corpus, years = facts.config, facts.prepared.corpus, facts.config.years.modelled
-    text = "full text" if any(each["full_text"] for each in corpus.values()) else ""
+    papers, full = (sum(each[key] for each in corpus.values()) for key in ("papers", "full_text"))
+    text = "titles and abstracts" + f", with the full text of {full:,} papers" * bool(full)
     numbers = {
         "yearly models": f"{len(facts.chain)}"
         + f" of {len(years)}" * (len(facts.chain) < len(years)),
-        "papers": f"{sum(each['papers'] for each in corpus.values()):,}",
+        "papers": f"{papers:,}",
         "tokens": in_brief(sum(each["tokens"] for each in facts.tokens.values())),
         "words": f"{facts.prepared.vocabularies[years[-1]]['size'] - FIRST_WORD:,}",
     }
@@ -34,7 +39,7 @@ def _of_the_series(facts: Facts) -> Front:
     return Front(
         f"One model a year: {config.corpus.name}, {span}",
         f"{_size(config.model.layers, config.model.hidden)}, on blocks of "
-        f"{config.model.max_length} whole words from {text or 'titles and abstracts'}.",
+        f"{config.model.max_length} whole words from {text}.",
         numbers,
     )
 

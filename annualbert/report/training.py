@@ -8,6 +8,7 @@ from annualbert.layout import ONE_TIME
 from annualbert.report.drawing import COLOURS, chart
 from annualbert.report.facts import Facts
 from annualbert.report.section import Caption, Figure, Section, Table
+from annualbert.training.provenance import job_of
 
 CHAIN = Caption(
     "training-loss",
@@ -79,7 +80,7 @@ def _row(name: str, model: dict[str, Any]) -> list[object]:
         f"M_{name}",
         model["steps"],
         "none held out" if model["heldout_loss"] is None else f"{model['heldout_loss']:.3f}",
-        round(model["tokens"] * model["recipe"]["epochs"] / max(model["device_seconds"], 1e-3)),
+        round(job_of(model).tokens_seen / max(model["device_seconds"], 1e-3)),
         f"{model['devices']} × {model['device']}",
         model["fingerprint"][:12],
     ]

@@ -76,10 +76,14 @@ def write_tokens(
     write_json(folder / SUMMARY, {"format": FORMAT, **files, "years": totals})
 
 
+def id_type(words: int) -> str:
+    return "<u2" if words <= 2**16 else "<u4"
+
+
 def write_ids(papers: Iterable[tuple[bool, list[int]]], words: int, folder: Path) -> dict[str, Any]:
     """Each paper goes to heldout.bin or else to train.bin. Returns what a job needs of both."""
     folder.mkdir(exist_ok=True)
-    dtype = "<u2" if words <= 2**16 else "<u4"
+    dtype = id_type(words)
     files = {part: folder / f"{part}.bin" for part in ("train", "heldout")}
     with files["train"].open("wb") as train, files["heldout"].open("wb") as heldout:
         for is_heldout, ids in papers:

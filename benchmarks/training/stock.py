@@ -15,6 +15,7 @@ from annualbert.training import stock
 from annualbert.training.batches import Blocks, fixed_sample, open_rows
 from annualbert.training.job import Job
 from annualbert.training.kernels import NO_TARGET
+from annualbert.training.model import MaskedLM
 from annualbert.training.trainer import BETA1, CLIP_NORM
 from annualbert.training.worker import precision
 from annualbert.vocabulary.reserved import FIRST_WORD, PAD
@@ -35,13 +36,19 @@ class Examples(Dataset):
 
 
 def train(
-    job: Job, store: Store, after_step: Callable[[int], bool], compiled: bool = False
+    job: Job,
+    store: Store,
+    after_step: Callable[[int], bool],
+    compiled: bool = False,
+    start: MaskedLM | None = None,
 ) -> torch.nn.Module:
     """`after_step` gets the step's count of text tokens, and returns whether to go on."""
     recipe = job.recipe
     transformers.set_seed(recipe.seed)
     config = transformers.RobertaConfig(**stock.stock_config(recipe, job.vocabulary_size))
     model = transformers.RobertaForMaskedLM(config)
+    for name, weights in start.named_parameters() if start else ():
+        model.get_parameter(stock.stock_name(name)).data.copy_(weights)
     tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(store / job.tokenizer)
     collator = transformers.DataCollatorForLanguageModeling(
         tokenizer, mlm_probability=recipe.mask_rate

@@ -48,13 +48,16 @@ def our_run(job: Job, store: Store, steps: int | None = None) -> dict[str, Any]:
     return {**watch.read(), "steps": trainer.schedule.steps, "loss": trainer.heldout_loss()}
 
 
-def contest(baseline: Job, fast: Job, store: Store, seed: int) -> dict[str, Any]:
-    watch = Stopwatch()
-    model = stock.train(ours.changed(baseline, seed=seed), store, watch)
+def contest(
+    baseline: Job, fast: Job, store: Store, seed: int, budgets: list[float]
+) -> dict[str, Any]:
+    baseline, watch = ours.changed(baseline, seed=seed), Stopwatch()
+    start = ours.started(baseline, store).model if baseline.recipe.frequency_bias else None
+    model = stock.train(baseline, store, watch, start=start)
     theirs = {**watch.read(), "loss": stock.heldout_loss(model, baseline, store)}
     steps = theirs["tokens"] / (fast.recipe.batch_size * (fast.recipe.max_length - 2))
     tried = []
-    for budget in BUDGETS:
+    for budget in budgets:
         job = ours.changed(fast, seed=seed, epochs=2 * baseline.recipe.epochs + 1)
         tried.append(our_run(job, store, round(budget * steps)))
         if reached := tried[-1]["loss"] <= theirs["loss"]:
@@ -68,12 +71,16 @@ def main() -> None:
     parser.add_argument("project", type=Path, nargs="?", default=Path())
     parser.add_argument("--epochs", type=int, default=1, help="of the stock trainer")
     parser.add_argument("--rates", type=float, nargs="+", default=RATES, help="to try for it")
+    parser.add_argument("--same-start", action="store_true", help="give it our initialisation")
+    parser.add_argument("--budgets", type=float, nargs="+", default=BUDGETS, help="ours, in turn")
     parser.add_argument("--seeds", type=int, nargs="*", default=[0, 1, 2])
     parser.add_argument("--output", type=Path, default=layout.RESULTS / "bench_loss.json")
     arguments = parser.parse_args()
     os.chdir(arguments.project)
     (paper, store), (fast, _) = ours.base_year("paper"), ours.base_year("fast")
-    baseline = ours.changed(paper, init="roberta", frequency_bias=False, epochs=arguments.epochs)
+    baseline = ours.changed(paper, epochs=arguments.epochs)
+    if not arguments.same_start:
+        baseline = ours.changed(baseline, init="roberta", frequency_bias=False)
     # Our trainer does the peer's arithmetic sooner, so it searches for the peer's rate.
     sweep = {
         rate: our_run(ours.changed(baseline, learning_rate=rate), store)["loss"]
@@ -83,7 +90,7 @@ def main() -> None:
     if sweep and best in (min(sweep), max(sweep)):
         print(f"The best rate, {best:g}, is at an end of those tried: widen --rates.")
     baseline = ours.changed(baseline, learning_rate=best)
-    contests = [contest(baseline, fast, store, seed) for seed in arguments.seeds]
+    contests = [contest(baseline, fast, store, seed, arguments.budgets) for seed in arguments.seeds]
     result = {
         "format": FORMAT,
         "speedup_to_loss": median(each["speedup"] for each in contests) if contests else None,

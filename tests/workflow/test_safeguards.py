@@ -111,6 +111,19 @@ def test_building_only_the_corpus_marks_the_models_that_it_outdates(project):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize(
+    "forced",
+    [
+        ["--forcerun", "publish"],
+        pytest.param(["results/M_2008", "--force"], marks=pytest.mark.full),
+    ],
+)
+def test_forcing_a_current_year_does_not_hide_an_invalidated_one(project, forced):
+    project.change(2009)
+    assert project.run(TARGET, *forced).trained == ["2009"]
+    assert project.published() == names(2008, 2009)
+
+
 def test_a_child_is_not_reused_on_other_parent_weights(project):
     """As when a GPU trains the parent again: same fingerprint, other bytes."""
     for file in project.folder.glob("*/**/provenance.json"):

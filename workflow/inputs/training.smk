@@ -34,5 +34,8 @@ def training_needed(wildcards):
         # The placeholder makes a dry run show the chain. It is replaced once the plan exists.
         return [unsettled.targetfile, TRAINED.format(name=name, fingerprint=PENDING)]
     if controller.is_published(name):
+        # Snakemake looks no further than a forced job, and would overlook the later years.
+        workflow.dag.forcerules.discard(workflow.get_rule("publish"))
+        workflow.dag.forcefiles.discard(str(layout.model(name)))
         return []
     return TRAINED.format(name=name, fingerprint=short(controller.planned(name)["fingerprint"]))

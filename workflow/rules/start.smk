@@ -1,4 +1,4 @@
-"""Before the first job: take the folder's lock, and fix what the jobs will read."""
+"""Before the first job, take the folder's lock and fix what jobs will read; after the last, check."""
 
 import shutil
 
@@ -47,3 +47,9 @@ def onstart_after_ours(handler, register=workflow.onstart):
 if controller:
     start_before(workflow._onstart)
     workflow.onstart = onstart_after_ours
+
+
+# Should Snakemake find another way to overlook a year, the run must not end as a success.
+onsuccess:
+    if controller and (left := [name for name in RUN.wanted if not layout.model(name).exists()]):
+        sys.exit(f"Error: Snakemake ended without M_{left[0]}. Run again, forcing nothing.")

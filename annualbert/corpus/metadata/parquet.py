@@ -1,6 +1,7 @@
 """Parquet tables, read a batch at a time and only in the columns that are used."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from annualbert.config.table import Table
 from annualbert.corpus.metadata.columns import find_layout
@@ -31,10 +32,25 @@ def rows(source: Source, table: Table) -> Iterator[Row]:
             # The other names stay, for the message that lists a file's columns.
             blank = dict.fromkeys(names)
             batches = file.iter_batches(1000, columns=used or None, use_threads=False)
-            read_rows = (cells for batch in batches for cells in batch.to_pylist())
+            read_rows = (
+                cells for batch in batches for cells in _in_microseconds(batch).to_pylist()
+            )
             for number, cells in enumerate(read_rows, 1):
                 yield f"row {number}", blank | cells
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise UserError(
                 f"{source.name} is truncated or damaged ({error}). Download or export it again."
             ) from error
+
+
+def _in_microseconds(batch: Any) -> Any:
+    """Finer times need pandas, which a corpus job lacks."""
+    import pyarrow
+
+    fields = [
+        field.with_type(pyarrow.timestamp("us", field.type.tz))
+        if pyarrow.types.is_timestamp(field.type) and field.type.unit == "ns"
+        else field
+        for field in batch.schema
+    ]
+    return batch.cast(pyarrow.schema(fields), safe=False) if fields != [*batch.schema] else batch

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 from datetime import date
 
 import pytest
@@ -69,6 +71,17 @@ def test_parquet_gives_the_same_records(read):
     assert read(buffer.getvalue()) == RECORDS
     with pytest.raises(UserError, match="truncated"):
         read(buffer.getvalue()[:-20])
+
+
+def test_parquet_times_in_nanoseconds_are_read_in_a_job_without_pandas(tmp_path):
+    import pyarrow.parquet
+
+    times = pyarrow.array([1262304000123456768], pyarrow.timestamp("ns", "UTC"))
+    table = pyarrow.table({"id": ["a"], "date": times, "abstract": ["Some words of text."]})
+    pyarrow.parquet.write_table(table, tmp_path / "papers.parquet")
+    script = "from annualbert import cli, overhead; overhead.trim_overhead('corpus'); cli.main()"
+    command = [sys.executable, "-c", script, "inspect", tmp_path / "papers.parquet"]
+    assert json.loads(subprocess.check_output(command))["year"] == 2010
 
 
 def test_a_long_json_array_is_read_whole_and_a_cut_one_is_refused(read):
