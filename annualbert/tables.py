@@ -23,6 +23,11 @@ def as_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
+def printable(text: str) -> str:
+    """A user's text that can neither move the cursor nor break the line."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def _cell(value: object) -> object:
     if isinstance(value, str):
         return f"'{value}" if value.startswith(_FORMULA_STARTS) else value

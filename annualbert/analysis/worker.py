@@ -1,6 +1,5 @@
 """A job that computes a batch of cells. Each is kept as soon as it is done."""
 
-import signal
 import time
 from dataclasses import replace
 from logging import getLogger
@@ -28,7 +27,6 @@ def compute_batch(
     for index, order in enumerate(orders, start=1):
         if deadline and longest and time.time() + 1.5 * longest > deadline:
             log.info("The next cell may not fit in the wall limit, so this job queues again.")
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
             slurm.requeue()
         started = time.monotonic()
         try:

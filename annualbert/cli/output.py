@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING, Any
 
-from annualbert.tables import as_csv
+from annualbert.tables import as_csv, printable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -56,5 +56,4 @@ def _aligned(table: "DataFrame") -> str:
 def _shown(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3g}" if abs(value) < 100 else f"{value:.1f}"
-    # A user's text must not move the cursor or break the line.
-    return "".join(c if c.isprintable() else " " for c in ("" if value is None else str(value)))
+    return "" if value is None else printable(str(value))

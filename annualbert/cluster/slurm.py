@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -99,6 +100,7 @@ def requeue() -> NoReturn:
     job = job_id()
     if job is None:
         raise RuntimeError("Only a job that Snakemake submitted can be requeued.")
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the work is saved, so Slurm may end us at once
     try:
         put_back(job)
     except UserError as error:

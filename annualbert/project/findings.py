@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from annualbert.errors import UserError
+from annualbert.tables import printable
 
 
 class Verdict(StrEnum):
@@ -20,8 +21,7 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         start = f"{self.verdict:<8} {self.topic:<10} "
-        # Ids and errors quote users' files, which must not move the cursor.
-        lines = ["".join(c if c.isprintable() else " " for c in x) for x in self.text.split("\n")]
+        lines = map(printable, self.text.split("\n"))  # ids and errors quote users' files
         return start + f"\n{' ' * len(start)}".join(lines)
 
 

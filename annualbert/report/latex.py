@@ -6,6 +6,7 @@ import re
 from pylatexenc.latexencode import unicode_to_latex
 
 from annualbert.report.section import Table
+from annualbert.tables import printable
 
 HEADING = r"% Needs \usepackage[T1]{fontenc} and \usepackage{graphicx,longtable}."
 LINES_A_PAGE, LETTERS_A_LINE = 36, 60
@@ -40,7 +41,7 @@ def as_latex(table: Table, caption: str) -> str:
 
 def escaped(text: str) -> str:
     """Letters that LaTeX has no command for are kept, for XeLaTeX and LuaLaTeX."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    line = " ".join(printable(text).split())
     latex = unicode_to_latex(line, unknown_char_warning=False)
     return re.sub(r"([-,])(?=\1)", r"\1\\mbox{}", latex)  # or two would join into one sign
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -58,7 +57,6 @@ def train_to_the_end(order: Order, gpus: int, log_file: Path | None) -> None:
     if terminated() or not deadline:
         raise UserError(f"{name} was stopped and has saved. Run the same command to continue.")
     log.info(f"{name} has saved before the wall limit and goes back in the queue.")
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     slurm.requeue()
 
 

@@ -1,6 +1,5 @@
 """Fine-tuning that outlasts a killed job or a wall limit."""
 
-import signal
 import time
 from logging import getLogger
 from typing import Any
@@ -59,5 +58,4 @@ class Resumption:
         self._saved = time.monotonic()
         if stop:
             log.info("Fine-tuning has saved before the wall limit and goes back in the queue.")
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
             slurm.requeue()
