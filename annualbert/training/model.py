@@ -12,13 +12,20 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu, linear, pad, scaled_dot_product_attention
 
 from annualbert.training.job import Recipe
-from annualbert.training.kernels import NO_TARGET, DroppedAttention, WordLoss
+from annualbert.training.kernels import NO_TARGET, DroppedAttention, WordLoss, kept_mask
 from annualbert.training.passes import TILE
 from annualbert.vocabulary.reserved import PAD
 
 FIRST_POSITION = PAD + 1
 NORM_EPSILON = 1e-5
 NEVER_PREDICTED = -1e4
+
+
+class Dropout(nn.Dropout):
+    def forward(self, states: Tensor) -> Tensor:
+        if not (self.training and self.p and _takes_our_kernels(states)):
+            return super().forward(states)
+        return states * kept_mask(states.shape, self.p).to(states.dtype).div_(1 - self.p)
 
 
 class Layer(nn.Module):
@@ -34,7 +41,7 @@ class Layer(nn.Module):
         self.expand = nn.Linear(hidden, 4 * hidden)
         self.contract = nn.Linear(4 * hidden, hidden)
         self.output_norm = nn.LayerNorm(hidden, NORM_EPSILON)
-        self.dropout = nn.Dropout(recipe.dropout)
+        self.dropout = Dropout(recipe.dropout)
 
     def forward(self, states: Tensor, seen: Tensor | None, keep: Tensor | None = None) -> Tensor:
         query, key, value = (
@@ -63,7 +70,7 @@ class MaskedLM(nn.Module):
         self.positions = nn.Embedding(FIRST_POSITION + recipe.max_length, hidden)
         self.segment = nn.Embedding(1, hidden)
         self.embedding_norm = nn.LayerNorm(hidden, NORM_EPSILON)
-        self.dropout = nn.Dropout(recipe.dropout)
+        self.dropout = Dropout(recipe.dropout)
         self.layers = nn.ModuleList(Layer(recipe) for _ in range(recipe.layers))
         self.head = nn.Linear(hidden, hidden)
         self.head_norm = nn.LayerNorm(hidden, NORM_EPSILON)

@@ -7,6 +7,7 @@ import multiprocessing
 import resource
 import sys
 import time
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Self
@@ -19,6 +20,7 @@ from annualbert.training.job import Job
 from benchmarks.training import ours
 
 OURS, PACKED, PADDED = "annualbert", "stock_packed", "stock_padded"
+UNTIMED_STEPS = 3  # they compile, make the optimizer's state and grow the heap
 
 
 class Contestant:
@@ -34,7 +36,8 @@ class Contestant:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._process.kill()
+        with suppress(BrokenPipeError):
+            self._line.send(None)
         self._process.join()
 
     def turn(self, seconds: float) -> float:
@@ -61,12 +64,13 @@ def peak_bytes() -> int:
 
 
 def _compete(name: str, job: Job, store: Store, runtime: Runtime, line: Connection) -> None:
-    started, allowed, tokens = None, 0.0, 0
+    started, allowed, tokens, steps = None, 0.0, 0, 0
 
     def after_step(count: int) -> bool:
-        """The first step, which allocates and compiles, is not timed."""
-        nonlocal started, allowed, tokens
-        tokens += count
+        nonlocal started, allowed, tokens, steps
+        tokens, steps = tokens + count, steps + 1
+        if steps < UNTIMED_STEPS:
+            return True
         if started is None or time.perf_counter() - started >= allowed:
             ended = now()
             if torch.cuda.is_available():
@@ -75,7 +79,7 @@ def _compete(name: str, job: Job, store: Store, runtime: Runtime, line: Connecti
                     torch.cuda.reset_peak_memory_stats()
             line.send(started and (tokens / (ended - started), peak_bytes()))
             allowed, tokens, started = line.recv(), 0, now()
-        return True
+        return allowed is not None
 
     if name == OURS:
         ours.train(ours.started(job, store, runtime), after_step)

@@ -24,6 +24,7 @@ from annualbert.training.batches import Schedule, open_rows
 from annualbert.training.job import training_flops
 from annualbert.training.worker import precision
 from benchmarks.training.contestants import OURS, PACKED, PADDED, Contestant, now
+from benchmarks.training.matmul import matmul_rates
 from benchmarks.training.tokenizing import tokenizing
 from benchmarks.training.workloads import generated_job
 
@@ -32,23 +33,6 @@ ON_GPU = torch.cuda.is_available()
 # Each trainer takes its batch in one pass, so the peer's memory limits it.
 BATCH = {"base": 16 if ON_GPU else 4, "laptop": 16}
 TOKENS = 1_000_000
-
-
-def matmul_rate() -> float:
-    """Operations a second, at the best of several shapes and tries, with no allocation."""
-    device = "cuda" if ON_GPU else "cpu"
-    dtype = torch.bfloat16 if precision() == "bf16" else torch.float32
-    shapes = [(512, 768, 768), (2048, 768, 3072), (2048, 2048, 2048)] + ON_GPU * [(8192,) * 3]
-    rates, repeats = [], 50 if ON_GPU else 2
-    for rows, inner, columns in shapes:
-        sizes = (rows, inner), (inner, columns), (rows, columns)
-        left, right, product = (torch.randn(size, device=device, dtype=dtype) for size in sizes)
-        for _ in range(3):
-            started = now()
-            for _ in range(repeats):
-                torch.mm(left, right, out=product)
-            rates.append(repeats * 2 * rows * inner * columns / (now() - started))
-    return max(rates)
 
 
 def spread(values: list[float]) -> dict[str, float]:
@@ -61,12 +45,13 @@ def race(size: str, rounds: int, seconds: float) -> dict[str, Any]:
     # A job of real length would be compiled on a GPU; this one is too short to be.
     runtime = Runtime(micro_batch=batch, compile=ON_GPU and size == "base")
     rates: dict[str, list[float]] = {name: [] for name in names}
-    matmul = []
+    matmul: dict[str, list[float]] = {"peak": [], "sustained": []}
     with TemporaryDirectory() as folder, ExitStack() as running:
         job, store = generated_job(size, batch, TOKENS, Path(folder)), Store(Path(folder))
         field = {n: running.enter_context(Contestant(n, job, store, runtime)) for n in names}
         for number in range(rounds):
-            matmul.append(matmul_rate())
+            for kind, rate in matmul_rates(seconds).items():
+                matmul[kind].append(rate)
             for name in names[number % 3 :] + names[: number % 3]:
                 rates[name].append(field[name].turn(seconds))
     # After the last layer's attention, three of its four matrices skip the unmasked tokens.
@@ -83,9 +68,12 @@ def race(size: str, rounds: int, seconds: float) -> dict[str, Any]:
         },
         "peak_bytes": {name: field[name].peak_bytes for name in names},
         "flops_per_token": flops,
-        "matmul_flops_per_second": spread(matmul),
+        "matmul_flops_per_second": {kind: spread(values) for kind, values in matmul.items()},
         # Of the operations that our trainer needs, so the peer's needless ones do not count.
-        "share_of_matmul": {name: median(rates[name]) * flops / median(matmul) for name in names},
+        "share_of_matmul": {
+            kind: {name: median(rates[name]) * flops / median(values) for name in names}
+            for kind, values in matmul.items()
+        },
     }
 
 
@@ -123,7 +111,8 @@ def main() -> None:
         "speedup_base": base["speedup"][PACKED]["median"],
         "speedup_laptop": laptop["speedup"][PACKED]["median"],
         "memory_ratio_base": base["peak_bytes"][OURS] / base["peak_bytes"][PACKED],
-        "share_of_matmul_base": base["share_of_matmul"][OURS],
+        "share_of_matmul_base": base["share_of_matmul"]["peak"][OURS],
+        "share_of_sustained_matmul_base": base["share_of_matmul"]["sustained"][OURS],
         "tokenizing_ratio": median(tokenized["ratios"]),
     }
     details = {

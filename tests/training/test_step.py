@@ -42,6 +42,13 @@ def test_dropout_drops_its_share_and_follows_torchs_seed():
     assert torch.equal(masks[0], masks[1]) and not torch.equal(masks[0], masks[2])
 
 
+def test_dropout_scales_what_it_keeps_as_torchs_does_and_rests_in_evaluation():
+    ours, ones = model.Dropout(0.2), torch.ones(300, 300)
+    assert torch.equal(ours(ones).unique(), torch.nn.Dropout(0.2)(ones).unique())
+    assert ours(ones).mean() == pytest.approx(1, abs=0.01)
+    assert torch.equal(ours.eval()(ones), ones)
+
+
 @given(st.integers(1, 9), st.integers(1, 6), st.floats(0, 1), st.integers(0, 99))
 def test_static_passes_have_one_shape_and_every_target_once(count, rows, rate, seed):
     original = np.arange(count * 50).reshape(count, 50)
