@@ -78,7 +78,10 @@ def _demo(arguments: argparse.Namespace) -> None:
     print(write_inputs(folder), flush=True)
     create_project(folder)
     settings = [str(shipped(file)) for file in DEMO_SETTINGS]  # the folder's copies may be old
-    options = [*arguments.targets, "--quiet", "all", "--configfile", *settings]
+    # These jobs are mostly start-up here, so several at once use the cores better than threads do.
+    threads = [f"{rule}=1" for rule in ("train", "cpu_cells", "gpu_cells", "training_cells")]
+    options = [*arguments.targets, "--quiet", "all", "--set-threads", *threads]
+    options += ["--configfile", *settings]
     try:
         status = subprocess.call([sys.executable, "-m", "snakemake", *options], cwd=folder)
     except KeyboardInterrupt:
