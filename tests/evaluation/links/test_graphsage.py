@@ -38,7 +38,8 @@ def test_graphsage_scores_chance_on_an_erdos_renyi_graph(tmp_path, encoders, pap
     static = aucs(study.finish(GRAPHSAGE), "links_graphsage", "features")
     assert list(static.values()) == pytest.approx([0.5] * 4, abs=0.03)
     later = aucs(study.finish(TEMPORAL), "links_temporal", "features", "negatives")
-    assert later.pop(("age", "old")) > 0.6
+    # A seventh of 2015's links and a third of 2016's join two papers after t0; the rest are a toss.
+    assert later.pop(("age", "old")) == pytest.approx(0.5 + (1 / 7 + 1 / 3) / 4, abs=0.03)
     assert later["age", "matched"] == 0.5
     matched = [auc for (_, negatives), auc in later.items() if negatives == "matched"]
     assert matched == pytest.approx([0.5] * 5, abs=0.03)
