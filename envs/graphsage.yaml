@@ -13,6 +13,6 @@ dependencies:
       - pydantic>=2.8
       - pyyaml>=6
       - safetensors>=0.4
-      - scikit-learn>=1.6
+      - scikit-learn>=1.6,<1.14
       - scipy>=1.13
       - torch==2.13.0
