@@ -243,3 +243,4 @@ approve: null # the code that a stop prints; it approves that one change
 frozen_through: null # keep the corpus of the years up to this one as it was built
 store: store # every model, checkpoint and extracted text; it may be on another file system
 seed: 0 # of initial weights, order, masks and dropout
+replicates: 1 # chains that differ by seed alone; it takes 2 to call a change real, and 3 are better

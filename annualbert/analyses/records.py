@@ -172,8 +172,8 @@ def mark_stale(config: Config) -> None:
         if names:
             text = "These do not match the latest inputs, settings or models"
             marker.write_text(f"{text}: {', '.join(names)}.\n", encoding="utf-8")
-    models = map(layout.model, layout.published_names())
-    outdated = [model.name for model in models if (model / layout.OUTDATED).exists()]
+    models = layout.names_with_replicates()
+    outdated = [layout.title(n) for n in models if (layout.model(n) / layout.OUTDATED).exists()]
     mark_report(outdated + [name for names in stale.values() for name in names])
 
 

@@ -10,7 +10,8 @@ from annualbert.training.job import Job
 def unchecked_cutoff(jobs: Sequence[Job]) -> str | None:
     """None if every arXiv paper of these models has the date of its latest version."""
     # M_all reads the years' papers again, so it is counted only where it stands alone.
-    counted = [job.data for job in jobs if job.name != layout.ONE_TIME] or [j.data for j in jobs]
+    by_year = {job.name: job.data for job in jobs if job.name != layout.ONE_TIME}
+    counted = list(by_year.values()) or [job.data for job in jobs]
     return undated_caution(sum(map(_undated, counted)), sum(data["papers"] for data in counted))
 
 

@@ -28,8 +28,8 @@ def describe(plan: Plan, wanted: list[str]) -> str:
             f"{format_size(CHECKPOINT_ROOM * largest)} of checkpoints while a model trains.",
             str(plan.rate),
         ]
-    if wanted and (others := [job.name for job in training if job.name not in wanted]):
-        lines.append(f"This run's targets do not need: {', '.join(f'M_{n}' for n in others)}.")
+    if wanted and (others := [job.title for job in training if job.published_name not in wanted]):
+        lines.append(f"This run's targets do not need: {', '.join(others)}.")
     if differing := {year: count for year, count in plan.frozen_differing.items() if count}:
         by_year = ", ".join(f"{year}: {count:,}" for year, count in differing.items())
         lines.append(
@@ -42,6 +42,7 @@ def describe(plan: Plan, wanted: list[str]) -> str:
 def _row(step: Step, plan: Plan) -> list[str]:
     job, training = step.job, step.status == Status.TRAIN
     name = job.name if job.name.isdigit() else f"M_{job.name}"
+    name += f" of replicate {job.replicate}" * (job.replicate > 1)
     return [
         step.status,
         f"{name}: {step.cause.text}" if step.cause.text else name,

@@ -95,7 +95,8 @@ def find_garbage(store: Store, records: Iterable[SeriesRecord]) -> list[Garbage]
         if entry not in needed and not any(map(is_locked, entry.glob("*/lock"))):
             trained = any(entry.glob("*/model"))
             what = "a TRAINED model outside the series" if trained else "an abandoned training"
-            name = entry.name.rpartition("-")[0]
+            had = {store.entry(name, known): name for name, known in here.last_trained.items()}
+            name = had.get(entry, entry.name.rpartition("-")[0])
             replaced = not _has_weights(entry) or _is_trained(store, here, name)
             found.append(Garbage(entry, _bytes(entry), what, replaced))
     return found
@@ -134,7 +135,7 @@ def _needed(store: Store, record: SeriesRecord) -> Iterator[Path]:
     ]
     for file in analyses:
         yield from (store / entry for entry in json.loads(file.read_bytes())["cells"])
-    for name in layout.published_names(results):
+    for name in layout.names_with_replicates(results):
         with suppress(OSError, UserError):  # a damaged model needs its stored copy most
             yield store.entry(name, read_provenance(layout.model(name, results))["fingerprint"])
 

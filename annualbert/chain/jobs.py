@@ -54,15 +54,16 @@ class Prepared:
 def make_jobs(
     config: Config, prepared: Prepared, frozen: Mapping[int, Pin], store: Store
 ) -> list[Job]:
-    """The chain in order, then `M_all`."""
+    """The first chain in order, `M_all`, and then the same years of each other replicate."""
 
-    def job(name: str, phase: str, parent: Job | None) -> Job:
+    def job(name: str, phase: str, parent: Job | None, replicate: int = 1) -> Job:
         after, cutoff = int(parent.name) if parent else 0, config.cutoff(name)
         vocabulary, summaries = prepared.vocabularies[cutoff], prepared.tokens[name]
         tokens = sum(summary["train"]["tokens"] for summary in summaries)
-        recipe = recipe_for(config, phase, tokens, parent.recipe if parent else None)
+        recipe = recipe_for(config, phase, tokens, parent.recipe if parent else None, replicate)
         current = Job(
             name=name,
+            replicate=replicate,
             parent_name=parent.name if parent else None,
             parent=parent.fingerprint if parent else None,
             recipe=recipe,
@@ -84,15 +85,26 @@ def make_jobs(
         return current
 
     jobs: list[Job] = []
-    for name in prepared.tokens:
-        if name == layout.ONE_TIME:
-            jobs.append(job(name, "one_time", None))
-        else:
-            jobs.append(job(name, "later", jobs[-1]) if jobs else job(name, "base", None))
+    for replicate in config.chains:
+        parent = None
+        for name in prepared.tokens:
+            if name != layout.ONE_TIME:
+                jobs.append(parent := job(name, "later" if parent else "base", parent, replicate))
+            elif replicate == 1:
+                jobs.append(job(name, "one_time", None))
     return jobs
 
 
-def recipe_for(config: Config, phase: str, tokens: int, parent: Recipe | None = None) -> Recipe:
+def with_replicates(names: Iterable[str], config: Config) -> list[str]:
+    """These models of the first chain, and their years in the others."""
+    first = list(names)
+    years = [name for name in first if name != layout.ONE_TIME]
+    return first + [layout.model_name(year, each) for each in config.chains[1:] for year in years]
+
+
+def recipe_for(
+    config: Config, phase: str, tokens: int, parent: Recipe | None = None, replicate: int = 1
+) -> Recipe:
     """What the user set wins over `training.recipe`, and both over what suits the tokens."""
     training, names = config.training, set(Recipe.model_fields)
     given = training.model_dump(include=names, exclude_none=True)
@@ -103,7 +115,8 @@ def recipe_for(config: Config, phase: str, tokens: int, parent: Recipe | None = 
     else:
         given["replay"] = 0
     bundle = FAST if training.recipe == "fast" else PAPER
-    return Recipe(**config.model.model_dump(), **suited | bundle | given, seed=config.seed)
+    seed = config.seed + replicate - 1
+    return Recipe(**config.model.model_dump(), **suited | bundle | given, seed=seed)
 
 
 def _token_file(summary: dict[str, Any], part: str) -> TokenFile:

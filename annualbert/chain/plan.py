@@ -41,7 +41,7 @@ class Plan:
     steps: list[Step]
     rate: Rate
     frozen_differing: dict[int, int]
-    displaced: list[dict[str, Any]]  # the provenance of each model that would leave the series
+    displaced: dict[str, dict[str, Any]]  # by name, the provenance of those that would leave it
 
     @property
     def replacements(self) -> list[Step]:
@@ -58,27 +58,28 @@ def make_plan(
 ) -> Plan:
     steps: dict[str, Step] = {}
     weights: dict[str | None, str | None] = {None: None}  # of the models that exist
-    in_results = {name: published_model(name) for name in layout.published_names()}
+    in_results = {name: published_model(name) for name in layout.names_with_replicates()}
     for job in jobs:
-        published = in_results.get(job.name)
+        name = job.published_name
+        published = in_results.get(name)
         found, status = None, Status.TRAIN
-        if job.parent_name in weights:
-            parent_weights = weights[job.parent_name]
+        if job.published_parent in weights:
+            parent_weights = weights[job.published_parent]
             if is_model(published, job.fingerprint, parent_weights):
                 found, status = published, Status.CURRENT
-            elif found := stored_model(store.training(job.name, job.fingerprint, parent_weights)):
+            elif found := stored_model(store.training(name, job.fingerprint, parent_weights)):
                 status = Status.RESTORED
         if found:
-            weights[job.name] = found["weights_sha256"]
+            weights[name] = found["weights_sha256"]
             cause = Cause("from the store" if status == Status.RESTORED else "")
-            steps[job.name] = Step(job, status, cause)
+            steps[name] = Step(job, status, cause)
             continue
 
-        known = [published["fingerprint"] if published else None, record.planned.get(job.name)]
-        old = _last_trained(job.name, [*known, record.last_trained.get(job.name)], store)
+        known = [published["fingerprint"] if published else None, record.planned.get(name)]
+        old = _last_trained(name, [*known, record.last_trained.get(name)], store)
         refused = _refusal(job, jobs, steps, config, prepared)
-        agreed = record.planned.get(job.name) == job.fingerprint and not published
-        steps[job.name] = Step(
+        agreed = record.planned.get(name) == job.fingerprint and not published
+        steps[name] = Step(
             job,
             Status.REFUSED if refused else Status.TRAIN,
             explain(old, job, store) if old else Cause("not trained yet"),
@@ -98,7 +99,7 @@ def make_plan(
         for name, provenance in in_results.items()
         if provenance and not (name in steps and steps[name].status == Status.CURRENT)
     }
-    displaced = [provenance for _, provenance in sorted((stored | leaving).items())]
+    displaced = dict(sorted((stored | leaving).items()))
     rate = measured_rate(store, jobs[0])
     return Plan(list(steps.values()), rate, prepared.frozen_differing, displaced)
 
@@ -116,7 +117,8 @@ def _refusal(
     job: Job, jobs: list[Job], earlier: dict[str, Step], config: Config, prepared: Prepared
 ) -> str | None:
     """A model that needs a refused year is refused too; after its own fault, if it has one."""
-    chain = [each for each in jobs if each.name != layout.ONE_TIME]
+    chain = [each for each in jobs if each.name != layout.ONE_TIME and each.replicate == 1]
     own = refusal(job, chain, config, prepared) if job.name != layout.ONE_TIME else None
-    needed = (step for step in earlier.values() if int(step.job.name) <= job.data["cutoff"])
+    needed = (earlier[each.name] for each in chain if each.name in earlier)
+    needed = (step for step in needed if int(step.job.name) <= job.data["cutoff"])
     return own or next((step.refusal for step in needed if step.refusal), None)

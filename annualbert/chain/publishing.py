@@ -28,8 +28,8 @@ def require_whole(folder: Path) -> None:
         read_provenance(folder)  # says so if it is damaged, or of a later release
         raise UserError(
             f"The files of {folder} do not match their hashes in {layout.PROVENANCE}. In its "
-            f"project, `snakemake {layout.RESULTS / folder.name}` moves them aside and restores "
-            "the model; otherwise copy it again."
+            "project, running Snakemake again moves them aside and restores the model; otherwise "
+            "copy it again."
         )
 
 
@@ -65,7 +65,7 @@ def stored_model(training: Training) -> dict[str, Any] | None:
 
 def adopt_published(store: Store) -> None:
     """Copy into the store any published model that it lacks, as after `store` was changed."""
-    for name in layout.published_names():
+    for name in layout.names_with_replicates():
         folder = layout.model(name)
         provenance = whole_model(folder)
         if provenance is None:
@@ -105,15 +105,15 @@ def _require_a_copy(folder: Path, store: Store) -> None:
 
 
 def publish(job: Job, store: Store) -> None:
-    parent = read_provenance(layout.model(job.parent_name)) if job.parent_name else None
+    parent = read_provenance(layout.model(job.published_parent)) if job.published_parent else None
     training = store.training(
         job.name, job.fingerprint, parent["weights_sha256"] if parent else None
     )
     if stored_model(training) is None:
         raise UserError(f"{training.model} is gone. Run the same command to train it again.")
     published.unpublish_report()
-    published.publish_copy(training.model, layout.model(job.name))
-    mark_outdated(job.name, None)
+    published.publish_copy(training.model, layout.model(job.published_name))
+    mark_outdated(job.published_name, None)
 
 
 def unpublish_model(name: str) -> None:

@@ -1,16 +1,15 @@
 """Naming the models that have learned no more than counting pairs of words would give."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from annualbert.storage import layout
 
 
-def weak_models(provenances: Iterable[Mapping[str, Any]]) -> str | None:
+def weak_models(provenances: Mapping[str, Mapping[str, Any]]) -> str | None:
     weak = [
-        f"{layout.model(each['name']).name} ({each['heldout_loss']:.2f} nats against "
-        f"{each['bigram_loss']:.2f})"
-        for each in provenances
+        f"{layout.title(name)} ({each['heldout_loss']:.2f} nats against {each['bigram_loss']:.2f})"
+        for name, each in provenances.items()
         if each.get("bigram_loss") and each["heldout_loss"] >= each["bigram_loss"]
     ]
     if not weak:

@@ -12,7 +12,7 @@ from annualbert.training.provenance import job_of, read_provenance
 
 def verify(results: Path) -> dict[str, list[str]]:
     """The faults of each model; none for a sound one."""
-    names = layout.published_names(results)
+    names = layout.names_with_replicates(results)
     if not names:
         raise UserError(
             f"{results} holds no model. Give the folder that holds M_2008 and the rest."
@@ -24,7 +24,7 @@ def verify(results: Path) -> dict[str, list[str]]:
         try:
             provenances[name] = read_provenance(folder)
             faults[name] = _own_faults(name, folder, provenances[name])
-            faults[name] += _descent_faults(provenances[name], provenances)
+            faults[name] += _descent_faults(name, provenances)
         except (OSError, UserError, KeyError, ValueError) as error:
             faults[name] = [f"cannot read {layout.PROVENANCE}: {error}"]
     return faults
@@ -45,20 +45,21 @@ def _own_faults(name: str, folder: Path, provenance: dict[str, Any]) -> list[str
     stated = (provenance["fingerprint"], provenance["parent"], provenance["weights_sha256"])
     if stated != (job.fingerprint, job.parent, hashes[layout.WEIGHTS]):
         faults.append(f"{layout.PROVENANCE} disagrees with its own recipe, tokens or hashes")
-    if job.name != name:
+    if job.name != layout.split_name(name)[0]:
         faults.append(f"it was trained as M_{job.name}")
     if (folder / layout.OUTDATED).exists():
         faults.append(f"it is outdated (see {layout.OUTDATED})")
     return faults
 
 
-def _descent_faults(provenance: dict[str, Any], earlier: dict[str, dict[str, Any]]) -> list[str]:
-    name = provenance["job"]["parent_name"]
-    if name is None:
+def _descent_faults(child: str, earlier: dict[str, dict[str, Any]]) -> list[str]:
+    provenance = earlier[child]
+    if (year := provenance["job"]["parent_name"]) is None:
         return []
+    name = layout.model_name(year, layout.split_name(child)[1])
     if name not in earlier:
-        return [f"its parent M_{name} is missing"]
+        return [f"its parent {layout.title(name)} is missing"]
     parent = (earlier[name]["fingerprint"], earlier[name]["weights_sha256"])
     if parent != (provenance["parent"], provenance["parent_weights_sha256"]):
-        return [f"it was not trained from this M_{name}"]
+        return [f"it was not trained from this {layout.title(name)}"]
     return []

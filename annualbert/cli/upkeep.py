@@ -41,7 +41,7 @@ def _verify(arguments: argparse.Namespace) -> None:
     from annualbert.chain.verify import verify
     from annualbert.export.manifest import export_faults, is_export
 
-    faults = {f"M_{name}": found for name, found in verify(arguments.results).items()}
+    faults = {layout.title(name): found for name, found in verify(arguments.results).items()}
     cure = "Run Snakemake again: it moves changed files aside, and restores them from the store."
     if is_export(arguments.results):
         faults["exported files"] = export_faults(arguments.results)

@@ -166,6 +166,7 @@ class Config(Section):
     frozen_through: Year | None = None
     store: Annotated[str, Field(min_length=1)] = "store"
     seed: Annotated[int, Field(ge=0)] = 0
+    replicates: Annotated[int, Field(ge=1, le=99)] = 1
 
     def approves(self, code: str) -> bool:
         return code in (self.approve or "").split(",")
@@ -195,6 +196,11 @@ class Config(Section):
     def model_names(self) -> list[str]:
         """The years that get a model, and `all` if there is an M_all."""
         return [*map(str, self.years.modelled), *["all"] * bool(self.one_time_through)]
+
+    @property
+    def chains(self) -> range:
+        """The numbers of the replicates."""
+        return range(1, self.replicates + 1)
 
     def cutoff(self, model: str) -> int:
         """The last year that a model reads."""

@@ -114,7 +114,7 @@ class Controller:
             "split": [dump, settings["corpus"], route, software["corpus"]],
             "corpus": [software["vocabulary"]],
             "vocabulary": [settings["vocab"], training["tokens_per_year"], run.config.model_names],
-            "plan": [training, settings["model"], settings["seed"], software["plan"]],
+            "plan": [training, settings["model"], settings["seed"], run.config.replicates, software["plan"]],
         }
         return {stage: digest([shared, own]) for stage, own in parts.items()}
 
@@ -129,7 +129,7 @@ class Controller:
             if not self._is_fresh(stage, upstream):
                 return STAGES[index:]
             upstream = file_digest(layout.manifest(stage))
-        applied = layout.SERIES.exists() and all(map(self.is_published, layout.published_names()))
+        applied = layout.SERIES.exists() and all(map(self.is_published, layout.names_with_replicates()))
         stale_tables = any(records.is_stale(analysis, self.run.config) for analysis in ANALYSES)
         return () if applied and not stale_tables else ("plan",)
 
@@ -192,7 +192,8 @@ class Controller:
     @property
     def models_to_plan(self) -> list[str]:
         """Those asked for and those that were trained, with the years before them."""
-        config, names = self.run.config, self.asked | self._trained
+        config = self.run.config
+        names = {layout.split_name(name)[0] for name in self.asked | self._trained}
         last = max((config.cutoff(name) for name in names & set(config.model_names)), default=0)
         years = [str(year) for year in config.years.modelled if year <= last]
         return (years or config.model_names[:1]) + [layout.ONE_TIME] * (
@@ -203,7 +204,7 @@ class Controller:
     def _trained(self) -> set[str]:
         store, record = self.run.store, SeriesRecord.load(self.run.store)
         known = [*record.planned.items(), *record.last_trained.items()]
-        return {*layout.published_names(), *(name for name, f in known if store.has_model(name, f))}
+        return {*layout.names_with_replicates(), *(name for name, f in known if store.has_model(name, f))}
 
     def planned(self, name: str) -> dict[str, Any] | None:
         return (
@@ -264,7 +265,7 @@ class Controller:
         return absent or (self.run.wanted if self.run.wanted and not all(joined) else [])
 
     def say_last_lines(self) -> None:
-        models = filter(None, map(published_model, self.run.wanted))
+        models = {name: found for name in self.run.wanted if (found := published_model(name))}
         for text in filter(None, [*take_notices(), weak_models(models)]):
             _note(text)
 

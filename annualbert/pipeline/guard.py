@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from annualbert.chain.causes import changes
-from annualbert.chain.jobs import recipe_for
+from annualbert.chain.jobs import recipe_for, with_replicates
 from annualbert.chain.plan import Plan, Step
 from annualbert.chain.publishing import home_of, published_model
 from annualbert.config.invocation import Invocation
@@ -22,7 +22,7 @@ from annualbert.training.provenance import job_of
 # The settings that decide which models a project has.
 _DECIDING = (
     *("years", "inputs.metadata", "inputs.sources", "corpus", "fulltext"),
-    *("vocab", "model", "training", "seed", "store"),
+    *("vocab", "model", "training", "seed", "replicates", "store"),
 )
 
 
@@ -34,7 +34,7 @@ class Objection(NamedTuple):
 
 def objections(plan: Plan, run: Run, record: SeriesRecord) -> list[Objection]:
     """Those that the run's `approve` does not answer."""
-    titles = [job_of(provenance).title for provenance in plan.displaced]
+    titles = list(map(layout.title, plan.displaced))
     found = [_other_config(run, record, titles)]
     if not run.only_reports:
         found += [_costly(plan, run), _doubtful(plan, run)]
@@ -53,12 +53,16 @@ def require_same_config(run: Run, record: SeriesRecord) -> None:
     config, titles = run.config, []
     if not (record.invocation and run.invocation.departs_from(record.invocation)):
         return
-    for provenance in filter(None, map(published_model, layout.published_names())):
-        job = job_of(provenance)
-        recipe = recipe_for(config, job.phase, job.tokens, job.recipe if job.parent else None)
+    planned = with_replicates(config.model_names, config)
+    for name in layout.names_with_replicates():
+        if not (provenance := published_model(name)):
+            continue
+        job, replicate = job_of(provenance), layout.split_name(name)[1]
+        parent = job.recipe if job.parent else None
+        recipe = recipe_for(config, job.phase, job.tokens, parent, replicate)
         recipe = recipe.model_copy(update={"version": job.recipe.version})
-        if job.name not in config.model_names or recipe != job.recipe:
-            titles.append(job.title)
+        if name not in planned or recipe != job.recipe:
+            titles.append(layout.title(name))
     if (found := _other_config(run, record, titles)) and not config.approves(found.code):
         raise UserError(stop_message([found], run))
 
@@ -123,15 +127,15 @@ def _settings_code(settings: Mapping[str, Any]) -> str:
 def _costly(plan: Plan, run: Run) -> Objection | None:
     replacing, limit = plan.replacements, run.config.rerun.max_gpu_hours
     hours = sum(plan.rate.hours(step.job) for step in replacing)
-    spent = sum(provenance["device_seconds"] for provenance in plan.displaced) / 3600
+    spent = sum(provenance["device_seconds"] for provenance in plan.displaced.values()) / 3600
     over = f"more than `rerun.max_gpu_hours` ({limit:g})"
     replace = f"This would replace {_models(len(replacing))}"
     through = max((step.job.data["cutoff"] for step in replacing), default=None)
-    keep = "undo any change to the years, model, training or vocabulary settings."
+    keep = "undo any change to the years, model, training, vocabulary or replicates."
     if through:
         keep = f"set `frozen_through: {through}` in the config, and {keep}"
-    if [step.job.name for step in replacing] == [layout.ONE_TIME] and plan.displaced:
-        had = job_of(plan.displaced[-1]).data["cutoff"]
+    if [step.job.name for step in replacing] == [layout.ONE_TIME] and layout.ONE_TIME in plan.displaced:
+        had = job_of(plan.displaced[layout.ONE_TIME]).data["cutoff"]
         keep = f"set `training.one_time.through: {had}` in the config." if had != through else keep
     if any(step.cause.only_upgrade for step in replacing):
         text = f"{replace}, only because annualbert or a library was upgraded."
@@ -148,15 +152,15 @@ def _costly(plan: Plan, run: Run) -> Objection | None:
     else:
         return None
     fingerprints = [step.job.fingerprint for step in replacing]
-    fingerprints += [provenance["fingerprint"] for provenance in plan.displaced]
+    fingerprints += [provenance["fingerprint"] for provenance in plan.displaced.values()]
     code = "plan-" + digest(fingerprints)[:8]
     return Objection(text, code, f"To keep those years as they are, {keep}")
 
 
 def doubted(plan: Plan, run: Run) -> list[Step]:
     """The years in doubt that this run would train or displace."""
-    asked = {*run.wanted, *(step.job.name for step in plan.replacements)}
-    return [step for step in plan.steps if step.doubt and step.job.name in asked]
+    asked = {*run.wanted, *(step.job.published_name for step in plan.replacements)}
+    return [step for step in plan.steps if step.doubt and step.job.published_name in asked]
 
 
 def _doubtful(plan: Plan, run: Run) -> Objection | None:
@@ -178,9 +182,8 @@ def tell_the_way_back(plan: Plan, run: Run, record: SeriesRecord) -> None:
     """Call it before the record takes this run's settings."""
     if not plan.displaced:
         return
-    last_year = [each["name"] for each in plan.displaced if each["name"] != layout.ONE_TIME][-1:]
-    names = last_year + [each["name"] for each in plan.displaced if each["name"] == layout.ONE_TIME]
-    targets = [layout.model(name) for name in names]
+    ends = {(name == layout.ONE_TIME, layout.split_name(name)[1]): name for name in plan.displaced}
+    targets = [layout.model(name) for name in ends.values()]  # the last model of each chain
     if record.settings and _deciding(record.settings) != _deciding(
         run.config.model_dump(mode="json")
     ):
@@ -190,8 +193,8 @@ def tell_the_way_back(plan: Plan, run: Run, record: SeriesRecord) -> None:
         way_back = f"run:  {again.command(*targets, approve=_settings_code(record.settings))}"
     else:
         way_back = f"undo the change to their inputs, and run:  {run.invocation.command(*targets)}"
-    for provenance in plan.displaced:
+    for name, provenance in plan.displaced.items():
         notify(
             f"Taken out of results/ and kept in the store. To bring them back, {way_back}",
-            f"{layout.model(provenance['name'])} is at {home_of(provenance, run.store).model}",
+            f"{layout.model(name)} is at {home_of(provenance, run.store).model}",
         )

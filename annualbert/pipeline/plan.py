@@ -28,7 +28,7 @@ def mark_changed_inputs(run: Run, vocabularies: dict[str, dict]) -> None:
         for year in split.years
         if (entry := split.entry(year))
     }
-    for name in layout.published_names():
+    for name in layout.names_with_replicates():
         if not (provenance := publishing.published_model(name)):
             continue
         job = run.store.job(name, provenance["fingerprint"])
@@ -40,6 +40,7 @@ def mark_changed_inputs(run: Run, vocabularies: dict[str, dict]) -> None:
         if words not in (provenance["job"]["vocabulary"], None):
             publishing.mark_outdated(name, "its vocabulary changed")
         parent = provenance["job"]["parent_name"]
+        parent = parent and layout.model_name(parent, layout.split_name(name)[1])
         if parent and (layout.model(parent) / layout.OUTDATED).exists():
             publishing.mark_outdated(name, "its parent is outdated")
 
@@ -49,7 +50,7 @@ def preview(run: Run) -> None:
     prepared = Prepared.load(run.store, run.config.model_names)
     record = SeriesRecord.load(run.store)
     plan = _show_plan(run, _jobs(run, prepared, record), prepared, record, wanted=[])
-    every = run.model_copy(update={"wanted": [step.job.name for step in plan.steps]})
+    every = run.model_copy(update={"wanted": [step.job.published_name for step in plan.steps]})
     if found := guard.objections(plan, every, record):
         target = layout.model(str(run.config.years.modelled[-1]))
         words = [str(target) if word == "plan" else word for word in run.invocation.words]
@@ -65,7 +66,7 @@ def apply_plan(run: Run) -> bool:
     """
     prepared, record = Prepared.load(run.store, run.to_plan), SeriesRecord.load(run.store)
     jobs = _jobs(run, prepared, record)
-    ours = {f"{job.name}_{short(job.fingerprint)}" for job in jobs if job.name in run.wanted}
+    ours = {f"{name}_{short(job.fingerprint)}" for job in jobs if (name := job.published_name) in run.wanted}
     earlier = slurm.earlier_jobs(Path.cwd())
     for other in earlier:
         if other.rule == "train" and other.wildcards not in ours:
@@ -75,16 +76,16 @@ def apply_plan(run: Run) -> bool:
     plan = _show_plan(run, jobs, prepared, record, run.wanted)
     goes_ahead = not (run.only_reports and (plan.displaced or plan.replacements))
     if goes_ahead:
-        _raise_refusals(plan, [*run.wanted, *(step.job.name for step in plan.replacements)])
+        _raise_refusals(plan, [*run.wanted, *(step.job.published_name for step in plan.replacements)])
     if found := guard.objections(plan, run, record):
         raise UserError(guard.stop_message(found, run))
     if goes_ahead:
         _apply(plan, prepared, record, run)
     remove(layout.TRAINED)
     models = {
-        job.name: {
+        job.published_name: {
             "fingerprint": job.fingerprint,
-            "parent": job.parent_name,
+            "parent": job.published_parent,
             "steps": job.steps,
             "device_hours": plan.rate.hours(job),
         }
@@ -101,19 +102,20 @@ def apply_plan(run: Run) -> bool:
 def _apply(plan: Plan, prepared: Prepared, record: SeriesRecord, run: Run) -> None:
     store = run.store
     for step in plan.steps:
-        step.job.save(store.job(step.job.name, step.job.fingerprint))
+        step.job.save(store.job(step.job.published_name, step.job.fingerprint))
     described = run.config.corpus.model_dump(mode="json")
     if record.in_use != prepared.entries() or record.settings.get("corpus") != described:
         published.unpublish_report()
     guard.tell_the_way_back(plan, run, record)
     _accept(plan, prepared, record, run)
-    stay = {step.job.name for step in plan.steps if step.status == Status.CURRENT}
-    for name in reversed(layout.published_names()):
+    stay = {step.job.published_name for step in plan.steps if step.status == Status.CURRENT}
+    for name in reversed(layout.names_with_replicates()):
         if name in stay:
             published.unshare(layout.model(name))
         else:
             publishing.unpublish_model(name)
-    sweep(layout.RESULTS)
+    for replicate in layout.published_replicates():
+        sweep(layout.chain_folder(replicate))
     for step in plan.steps:
         if step.status == Status.RESTORED:
             publishing.publish(step.job, store)
@@ -128,11 +130,11 @@ def _show_plan(
     run: Run, jobs: list[Job], prepared: Prepared, record: SeriesRecord, wanted: list[str]
 ) -> Plan:
     plan = make_plan(jobs, run.config, prepared, run.store, record)
-    record.previewed = {job.name: job.fingerprint for job in jobs}
+    record.previewed = {job.published_name: job.fingerprint for job in jobs}
     record.save(run.store)
     show(describe(plan, wanted))
-    steps = {step.job.name: step for step in plan.steps}
-    for name in layout.published_names():
+    steps = {step.job.published_name: step for step in plan.steps}
+    for name in layout.names_with_replicates():
         if name not in steps:
             publishing.mark_outdated(name, "it is no longer part of the series")
         elif steps[name].status == Status.RESTORED:
@@ -143,7 +145,7 @@ def _show_plan(
 
 
 def _raise_refusals(plan: Plan, names: list[str]) -> None:
-    refusals = [step.refusal for step in plan.steps if step.refusal and step.job.name in names]
+    refusals = [step.refusal for step in plan.steps if step.refusal and step.job.published_name in names]
     if refusals:
         raise UserError("\n".join(dict.fromkeys(refusals)))
 
@@ -160,7 +162,7 @@ def _accept(plan: Plan, prepared: Prepared, record: SeriesRecord, run: Run) -> N
     record.settings = run.config.model_dump(mode="json", exclude={"approve"})
     approved = guard.doubted(plan, run)
     usable = {
-        step.job.name: step.job
+        step.job.published_name: step.job
         for step in plan.steps
         if step.status != Status.REFUSED and (not step.doubt or step in approved)
     }
@@ -170,11 +172,11 @@ def _accept(plan: Plan, prepared: Prepared, record: SeriesRecord, run: Run) -> N
             continue
         made_by = prepared.counts.get(year) or prepared.vocabularies[model_year]
         record.accepted[year] = Pin(corpus=built.corpus, vocabulary_software=made_by["software"])
-    record.last_trained |= {each["name"]: each["fingerprint"] for each in plan.displaced}
+    record.last_trained |= {name: each["fingerprint"] for name, each in plan.displaced.items()}
     for step in plan.steps:
         exists = step.status in (Status.CURRENT, Status.RESTORED)
         if trained := step.job.fingerprint if exists else step.replaces:
-            record.last_trained[step.job.name] = trained
+            record.last_trained[step.job.published_name] = trained
     record.planned = {name: job.fingerprint for name, job in usable.items()}
     record.in_use = prepared.entries()
     record.save(run.store)

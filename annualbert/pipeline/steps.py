@@ -132,7 +132,9 @@ def _publish(run: Run, arguments: argparse.Namespace) -> None:
     from annualbert.training.job import Job
 
     fingerprint = read_manifest("plan")["models"][arguments.year]["fingerprint"]
-    publish(Job.load(run.store.job(arguments.year, fingerprint)), run.store)
+    job = Job.load(run.store.job(arguments.year, fingerprint))
+    job.replicate = layout.split_name(arguments.year)[1]
+    publish(job, run.store)
 
 
 def _round(run: Run, arguments: argparse.Namespace) -> None:

@@ -93,7 +93,7 @@ def _scored(name: str, facts: Facts) -> dict[str, Any]:
 
 
 def _finding(models: dict[str, dict[str, Any]]) -> str:
-    if weak := weak_models(models.values()):
+    if weak := weak_models(models):
         return weak
     leads = [m["bigram_loss"] - m["heldout_loss"] for m in models.values() if m.get("bigram_loss")]
     if len(leads) < len(models):

@@ -9,6 +9,7 @@ WORD_TABLE = VOCABULARY / "words.parquet"
 REPORT = RESULTS / "report.html"
 REPORT_FILES = RESULTS / "report"
 SERIES = RESULTS / "series.json"
+REPLICATES = "replicates"  # within results/
 SCILITBERT = RESULTS / "scilitbert"
 JOURNAL_FINDER = RESULTS / "scilit" / "journal_finder"
 TOPIC_CLASSIFIER = RESULTS / "scilit" / "topic_classifier"
@@ -64,14 +65,38 @@ def unreadable(name: str) -> Path:
 
 
 def model(name: str, results: Path = RESULTS) -> Path:
-    """`name` is a year or `all`."""
-    return results / f"M_{name}"
+    """`name` is a year, `all`, or such as 2015r2 for a year of the second replicate."""
+    year, replicate = split_name(name)
+    return chain_folder(replicate, results) / f"M_{year}"
+
+
+def title(name: str) -> str:
+    return str(model(name).relative_to(RESULTS))
+
+
+def model_name(year: int | str, replicate: int) -> str:
+    return f"{year}r{replicate}" if replicate > 1 else str(year)
+
+
+def split_name(name: str) -> tuple[str, int]:
+    year, _, replicate = name.partition("r")
+    return (year, int(replicate)) if replicate.isdigit() else (name, 1)
+
+
+def chain_folder(replicate: int, results: Path = RESULTS) -> Path:
+    return results / REPLICATES / str(replicate) if replicate > 1 else results
+
+
+def published_replicates(results: Path = RESULTS) -> list[int]:
+    folders = (results / REPLICATES).glob("*")
+    return sorted({1, *(int(each.name) for each in folders if each.name.isdecimal())} - {0})
 
 
 def is_published(path: Path) -> bool:
     """Whether one of our rules makes it. Users' own rules may also write to results/."""
     ours = [
         r"M_(\d{4}|all)|report(\.html)?|scilitbert|scilit/(journal_finder|topic_classifier)",
+        rf"{REPLICATES}/\d+/M_\d{{4}}|mining/dating",
         r"corpus/(scilit|[\w-]+/(\d{4}|unreadable\.jsonl))|vocab/(\d{4}|words\.parquet)",
         r"(evaluation|mining|scilit)/\w+\.csv",
     ]
@@ -79,5 +104,14 @@ def is_published(path: Path) -> bool:
 
 
 def published_names(results: Path = RESULTS) -> list[str]:
+    """The first chain, and then M_all."""
     names = (folder.name.removeprefix("M_") for folder in results.glob("M_*"))
     return sorted(name for name in names if name == ONE_TIME or (name.isdigit() and len(name) == 4))
+
+
+def names_with_replicates(results: Path = RESULTS) -> list[str]:
+    return [
+        model_name(name, replicate)
+        for replicate in published_replicates(results)
+        for name in published_names(chain_folder(replicate, results))
+    ]

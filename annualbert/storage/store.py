@@ -19,6 +19,7 @@ from annualbert.storage.files import (
     remove,
     write_json,
 )
+from annualbert.storage.layout import split_name
 from annualbert.storage.locks import sole_writer
 
 FORMAT = 1
@@ -122,7 +123,8 @@ class Store:
         return self / f"{entry}.resume"
 
     def entry(self, name: str, fingerprint: str) -> Path:
-        return self.models / f"{name}-{short(fingerprint)}"
+        """A replicate's model is filed as that of any project with its seed."""
+        return self.models / f"{split_name(name)[0]}-{short(fingerprint)}"
 
     def has_model(self, name: str, fingerprint: str) -> bool:
         return any(self.entry(name, fingerprint).glob("*/model"))

@@ -4,8 +4,9 @@ import math
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
+from annualbert.storage import layout
 from annualbert.storage.files import digest, read_versioned, write_json
 from annualbert.storage.layout import ONE_TIME
 
@@ -83,11 +84,22 @@ class Job(BaseModel):
     heldout: list[TokenFile]
     earlier: list[TokenFile] = []  # its ancestors' tokens, so in `parent` already
     data: dict[str, Any] = {}  # what the tokens were made from, for the card and the plan
+    # Not stored: one project's second replicate may be another's first.
+    replicate: int = Field(1, exclude=True)
+
+    @property
+    def published_name(self) -> str:
+        return layout.model_name(self.name, self.replicate)
+
+    @property
+    def published_parent(self) -> str | None:
+        return self.parent_name and layout.model_name(self.parent_name, self.replicate)
 
     @property
     def title(self) -> str:
-        """Its folder's name in results/."""
-        return f"M_{self.name}" if self.name.isdigit() or self.name == ONE_TIME else self.name
+        """Its folder in results/."""
+        of_the_series = self.name.isdigit() or self.name == ONE_TIME
+        return layout.title(self.published_name) if of_the_series else self.name
 
     @property
     def phase(self) -> str:

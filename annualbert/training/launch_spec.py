@@ -34,21 +34,22 @@ class LaunchSpec(BaseModel):
         """For a model of the series, on top of its parent in results/."""
         file = store.job(name, fingerprint)
         job = Job.load(file)
+        job.replicate = layout.split_name(name)[1]
         if not job.fingerprint.startswith(fingerprint):
             raise UserError(f"{file} is damaged. Delete it, and run the same command again.")
         if job.recipe.version != RECIPE_VERSION:
             raise UserError(
-                f"M_{name} was planned for another version of the trainer. Run the same command "
+                f"{job.title} was planned for another version of the trainer. Run the same command "
                 "again; if this repeats, lower `frozen_through` below its year."
             )
         store.require(job.tokenizer)
         spec = cls(store=store, job=job, runtime=runtime)
-        if job.parent_name and job.parent:
-            parent = read_provenance(layout.model(job.parent_name))
+        if job.published_parent and job.parent:
+            parent = read_provenance(folder := layout.model(job.published_parent))
             if parent["fingerprint"] != job.parent:
-                raise UserError(f"M_{job.parent_name} changed since the plan. Run again.")
+                raise UserError(f"{folder} changed since the plan. Run again.")
             start = parent["parent_weights_sha256"]
-            spec.parent = store.training(job.parent_name, job.parent, start)
+            spec.parent = store.training(job.published_parent, job.parent, start)
             spec.parent_weights = parent["weights_sha256"]
         return spec
 

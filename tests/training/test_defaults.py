@@ -88,6 +88,6 @@ def test_the_ngram_losses_are_those_of_a_plain_count(tmp_path, monkeypatch):
 def test_only_a_model_that_loses_to_the_bigram_is_named():
     good = {"name": "2008", "heldout_loss": 4.0, "bigram_loss": 5.0}
     unscored = {"name": "2010", "heldout_loss": None, "bigram_loss": None}
-    assert weak_models([good, unscored]) is None
-    named = weak_models([good, good | {"name": "2009", "heldout_loss": 5.2}])
+    assert weak_models({"2008": good, "2009": unscored}) is None
+    named = weak_models({"2008": good, "2009": good | {"heldout_loss": 5.2}})
     assert named.startswith("M_2009 (5.20 nats against 5.00) does not beat a bigram")

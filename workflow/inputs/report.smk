@@ -9,8 +9,10 @@ def asked_for(wildcards):
     plan_for(*YEARS * RUN.has_series)
     if not all(map(published.is_intact, (layout.REPORT, layout.REPORT_FILES))):
         internals.force(layout.REPORT)
+    paths = {os.path.relpath(target) for target in internals.targets}
     targets = {Path(target).name for target in internals.targets} or {"all"}
-    models = [layout.model(name) for name in SERIES if targets & {"all", f"M_{name}"}]
+    models = [layout.model(name) for name in SERIES if "all" in targets or str(layout.model(name)) in paths]
+    models += [layout.model(name) for name in with_replicates(YEARS, RUN.config) if "replicates" in targets]
     models += [layout.SCILITBERT] * (layout.SCILITBERT.name in targets)
     named = [group for target, group in GROUP_OF_TARGET.items() if target in targets]
     groups = [*named, *ALL_GROUPS * ("all" in targets)]

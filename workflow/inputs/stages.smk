@@ -16,7 +16,7 @@ def plain_errors():
 
 def start_the_run(jobs):
     with plain_errors():
-        wanted = [job.wildcards.year for job in jobs if job.rule.name == "publish"]
+        wanted = [model_of(job.wildcards) for job in jobs if job.rule.name in PUBLISHING]
         controller.start(wanted, {job.rule.name for job in jobs})
         atexit.register(controller.say_last_lines)  # a user's own `onsuccess` would replace ours
         if internals.on_a_cluster and shutil.which("sbatch"):

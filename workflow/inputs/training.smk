@@ -5,6 +5,12 @@ from annualbert.storage.store import short
 PLAN = str(layout.manifest("plan"))
 TRAINED = str(layout.TRAINED / "{year}-{fingerprint}")
 PENDING = "pending"
+PUBLISHING = ("publish", "publish_replicate")
+
+
+def model_of(wildcards):
+    """`train` has the whole name as its year, such as 2015r2."""
+    return layout.model_name(wildcards.year, int(wildcards.get("replicate", 1)))
 
 
 @in_the_controller
@@ -33,9 +39,11 @@ def applied_plan(wildcards):
 
 @in_the_controller
 def previous_model(wildcards):
-    if wildcards.year not in YEARS[1:]:
+    year, replicate = layout.split_name(model_of(wildcards))
+    if year not in YEARS[1:]:
         return []
-    return ancient(str(layout.model(YEARS[YEARS.index(wildcards.year) - 1])))
+    before = layout.model_name(YEARS[YEARS.index(year) - 1], replicate)
+    return ancient(str(layout.model(before)))
 
 
 def pending_plan(wildcards):
@@ -45,11 +53,11 @@ def pending_plan(wildcards):
 @in_the_controller
 def training_needed(wildcards):
     """Nothing if the plan has left the model in results/, and otherwise its training."""
-    year = wildcards.year
-    if year not in MODELS:
+    year = model_of(wildcards)
+    if year not in with_replicates(MODELS, RUN.config):
         raise UserError(
-            f"M_{year} is not in this series, which has M_{MODELS[0]} to M_{YEARS[-1]}. See "
-            "`years` and `training.one_time.through` in the config."
+            f"{layout.title(year)} is not in this series, which has M_{MODELS[0]} to "
+            f"M_{YEARS[-1]}. See `years`, `replicates` and `training.one_time.through` in the config."
         )
     if plan := internals.awaited(checkpoints.apply_plan):
         plan_for(year)
@@ -58,7 +66,7 @@ def training_needed(wildcards):
         # The placeholder makes a dry run show the chain. It is replaced once the plan exists.
         return [plan, TRAINED.format(year=year, fingerprint=PENDING)]
     if controller.is_published(year):
-        internals.unforce("publish", layout.model(year))
+        internals.unforce(PUBLISHING[year not in MODELS], layout.model(year))
         internals.keep_users_outputs(layout.model(year))
         return []
     return TRAINED.format(year=year, fingerprint=short(controller.planned(year)["fingerprint"]))

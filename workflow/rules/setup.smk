@@ -1,6 +1,7 @@
 """The config, and the one mechanism that decides what reruns."""
 
 import atexit
+import os
 import shlex
 import shutil
 import sys
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 
 from annualbert.storage import layout, published
 from annualbert.pipeline import sizing
+from annualbert.chain.jobs import with_replicates
 from annualbert.cluster import plugin, watcher
 from annualbert.config.loading import parse_config
 from annualbert.pipeline.controller import IMPORTABLE, Controller
@@ -41,7 +43,7 @@ RUN = controller.run if controller else Run.load()
 
 YEARS = [str(year) for year in RUN.config.years.modelled]
 MODELS = RUN.config.model_names
-SERIES = MODELS * RUN.has_series
+SERIES = with_replicates(MODELS, RUN.config) * RUN.has_series
 # A folder for each run, so that no earlier benchmark's time is compared with an input's.
 BENCHMARKS = Path("logs/benchmarks", RUN.id)
 
@@ -53,4 +55,4 @@ if internals.conda:
 # Should Snakemake find another way to overlook a year, the run must not end as a success.
 onsuccess:
     if controller and (left := controller.overlooked()):
-        sys.exit(f"Error: Snakemake ended without M_{left[0]}. Run again, forcing nothing.")
+        sys.exit(f"Error: Snakemake ended without {layout.title(left[0])}. Run again, forcing nothing.")

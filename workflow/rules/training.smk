@@ -74,10 +74,28 @@ rule publish:
         year=r"\d{4}|all",
     params:
         step=LOCAL_STEP,
+        model=model_of,
     conda:
         snakemakes_own
     shell:
-        "{params.step} publish --year {wildcards.year} --log {log}"
+        "{params.step} publish --year {params.model} --log {log}"
+
+
+use rule publish as publish_replicate with:
+    output:
+        directory(layout.RESULTS / layout.REPLICATES / "{replicate}" / "M_{year}"),
+    log:
+        "logs/publish/{year}r{replicate}.log",
+    wildcard_constraints:
+        year=r"\d{4}",
+        replicate=r"[2-9]|[1-9]\d",
+
+
+rule replicates:
+    """Every year of every chain."""
+    localrule: True
+    input:
+        [layout.model(name) for name in with_replicates(YEARS, RUN.config)],
 
 
 rule series_record:

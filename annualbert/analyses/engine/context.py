@@ -111,6 +111,9 @@ class AnalysisContext:
             raise UserError(f"{layout.model(str(name))} is gone. Run the same command again.")
         return Source(path=layout.model(str(name)), digest=content)
 
+    def replicates(self, year: int) -> list[Source]:
+        return [self.model(layout.model_name(year, each)) for each in self.config.chains]
+
     def job(self, name: str | int) -> Job:
         """What that model was trained on, and how."""
         return job_of(read_provenance(self.model(name).path))

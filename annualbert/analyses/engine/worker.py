@@ -75,7 +75,7 @@ def _require_unchanged(argument: Any, store: Store) -> None:
     """A cached task is filed by what the round saw, and its job may have waited hours since."""
     if isinstance(argument, dict) and argument.keys() == {"path", "digest"}:
         path = Path(argument["path"])
-        if path.parent == layout.RESULTS:
+        if path.is_relative_to(layout.RESULTS):
             require_whole(path)
         for folder in (path, *path.parents):
             if folder.is_relative_to(store.root) and (folder / HASHES).exists():

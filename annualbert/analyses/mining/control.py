@@ -15,26 +15,17 @@ from annualbert.analyses.engine.cached_tasks import (
 )
 from annualbert.analyses.engine.context import AnalysisContext, Result
 from annualbert.analyses.engine.pretraining import ask_to_pretrain
+from annualbert.storage.layout import model_name
 from annualbert.training.job import RECIPE_VERSION, Job, TokenFile
 
 SHUFFLED = TaskType("shuffled-years", f"{__name__}:shuffle_years", Machine.CPU)
 TOKENS_A_MINUTE = 10_000_000
 
 
-def ask_for_control(context: AnalysisContext) -> Result:
+def ask_for_control(context: AnalysisContext, replicate: int = 1) -> Result:
     """Each of its models has the recipe, the vocabulary and the count of tokens of the real one."""
-    base, *years = context.config.years.modelled
-    real = [context.job(year) for year in years]
-    arguments = {
-        "corpus": [papers for year, papers in context.corpus.items() if year > base],
-        "tokenizer": Source(path=context.model(years[-1]).path, digest=real[-1].vocabulary),
-        "models": [(job.name, job.tokens, job.vocabulary_size) for job in real],
-        "seed": context.config.seed,
-    }
-    minutes = 1 + sum(job.tokens for job in real) / TOKENS_A_MINUTE
-    shuffled = context.ask(
-        CachedTask(SHUFFLED, "papers with shuffled years", arguments, minutes, 8000)
-    )
+    base, *years = (model_name(year, replicate) for year in context.config.years.modelled)
+    real, shuffled = [context.job(year) for year in years], ask_to_shuffle(context)
     jobs: list[Job] = []
     base_text = _base_text(context, real[0])
     for job in real:
@@ -49,7 +40,22 @@ def ask_for_control(context: AnalysisContext) -> Result:
             "data": {},
         }
         jobs.append(job.model_copy(update=changes))
-    return ask_to_pretrain(context, "the control chain", jobs, context.model(base))
+    label = "the control chain" + f" of replicate {replicate}" * (replicate > 1)
+    return ask_to_pretrain(context, label, jobs, context.model(base))
+
+
+def ask_to_shuffle(context: AnalysisContext) -> Result:
+    """Replicates share it, as they share the real corpus."""
+    base, *years = context.config.years.modelled
+    real = [context.job(year) for year in years]
+    arguments = {
+        "corpus": [papers for year, papers in context.corpus.items() if year > base],
+        "tokenizer": Source(path=context.model(years[-1]).path, digest=real[-1].vocabulary),
+        "models": [(job.name, job.tokens, job.vocabulary_size) for job in real],
+        "seed": context.config.seed,
+    }
+    minutes = 1 + sum(job.tokens for job in real) / TOKENS_A_MINUTE
+    return context.ask(CachedTask(SHUFFLED, "papers with shuffled years", arguments, minutes, 8000))
 
 
 def _base_text(context: AnalysisContext, first: Job) -> list[TokenFile]:

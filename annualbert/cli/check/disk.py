@@ -11,6 +11,7 @@ from humanfriendly import format_size
 
 from annualbert.chain.display import CHECKPOINT_ROOM
 from annualbert.chain.estimates import model_bytes
+from annualbert.chain.jobs import with_replicates
 from annualbert.cli.check.findings import Remarks, Verdict
 from annualbert.config.inputs import input_files
 from annualbert.config.model import Model
@@ -79,8 +80,8 @@ def _needs(run: Run, stale_stages: Sequence[str]) -> tuple[Counter[str], Counter
             passing["sorting"] = int(SORTING * plain)
         if "vocabulary" in stale_stages:
             stored["tokens"] = int(TOKENS * plain + TOKENS_A_TEXT_BYTE * run.text_bytes)
-        names = config.model_names
-        current = set(layout.published_names()) if not stale_stages else set()
+        names = with_replicates(config.model_names, config)
+        current = set(layout.names_with_replicates()) if not stale_stages else set()
         add_models(len(set(names) - current), weight_bytes(config.model, config.vocab.max_words))
     if config.inputs.scilit and not layout.SCILITBERT.exists():
         with suppress(UserError):  # reported with the inputs
