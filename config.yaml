@@ -121,6 +121,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
       train_links: 2000000 # links sampled for training, each with one non-link
       batch_size: 1024 # links in a step
       learning_rate: 1.0e-3 # of Adam
+      pooling: mean # a paper's vector: of all its tokens, or cls as in the paper
     temporal: # train on the graph of one year, and predict the links of later years
       t0: 2014 # null leaves it out
       horizon: 6 # years after t0
@@ -128,13 +129,14 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
 mining: # `snakemake mine`: see docs/mining.md
   sentences: null # each with one [MASK]: see docs/words.md; null asks arXiv the paper's Fig. 5
   top_words: 5 # the likeliest words of each model at a [MASK]
-  probes: # random forests on each model's [CLS] vectors of each year's abstracts
+  probes: # random forests on each model's vectors of each year's abstracts
     train: 1600 # abstracts; a smaller year is split in the same proportion
     test: 200 # abstracts
     runs: 50 # samples, each with its own seed
     trees: 100 # in a forest
     pool: 20000 # abstracts a year that are embedded and sampled from; null is the whole year
     largest_subcategories: 10 # for the check on these alone
+    pooling: mean # an abstract's vector: of all its tokens, or cls as in the paper
   interpolation_year: 2014 # compare this year's model with averages of years around it, or null
   heldout_papers: 1000 # a year, for the loss matrix and the error of dating
   shuffled_control: false # train the later years again on papers with shuffled years
@@ -145,6 +147,10 @@ mining: # `snakemake mine`: see docs/mining.md
     papers: 50000 # abstracts that are read in each period
     early: null # the first period, such as [2009, 2012]; null takes it from the series
     late: null # the second period; give both or neither
+  words: [] # words or phrases whose change of meaning is followed; empty takes the clearest shifts
+  prescience: # how much less a text surprises a later model
+    horizon: 5 # years from the text to that model
+    papers: 2000 # abstracts or passages a year; null scores them all
 
 scilit: # `snakemake scilit`, with `inputs.scilit`: see docs/scilit.md
   window: # of publication, each a year, a month or null

@@ -18,5 +18,7 @@ def analyses_of(target: str, config: Config) -> list[Analysis]:
         analysis
         for analysis in ANALYSES
         if target == analysis.name
-        or (target == analysis.group and not analysis.needs(config).lacking)
+        or (
+            target == analysis.group and not (analysis.on_request or analysis.needs(config).lacking)
+        )
     ]

@@ -38,6 +38,7 @@ def methods_paragraph(results: Path, terms: Terms | None = None) -> str:
         *_by_group(jobs, _optimization),
         *_phases(jobs, terms),
         *_outcome(provenances, terms),
+        *_replicates(jobs, results),
     ]
     return " ".join(sentences)
 
@@ -217,6 +218,19 @@ def _outcome(provenances: Sequence[dict[str, Any]], terms: Terms) -> Iterator[st
             f"The loss at masked words of a model's own held-out {terms.rows} was "
             f"{_listed(list(losses.values()))}"
             f"{'; these differ in text, so they do not rank the models' * (len(losses) > 1)}."
+        )
+
+
+def _replicates(jobs: Sequence[Job], results: Path) -> Iterator[str]:
+    last = [job.name for job in jobs if job.name != layout.ONE_TIME][-1:]
+    others = (
+        layout.model_name(y, n) for y in last for n in layout.published_replicates(results)[1:]
+    )
+    ends = filter(Path.exists, (layout.model(name, results) for name in others))
+    if seeds := [str(read_provenance(end)["recipe"]["seed"]) for end in ends]:
+        yield (
+            f"The chain was trained {_count(len(seeds), 'more time')} on the same tokens, with "
+            f"seed{'s' * (len(seeds) > 1)} {_listed(seeds)}."
         )
 
 

@@ -147,7 +147,10 @@ def _settings(found: Survey, path: Path, years: Years, why_last: str) -> Iterato
         yield Setting("mining.sentences", [], sentence)
     middle = years.modelled[len(years.modelled) // 2] if found.labelled else None
     yield Setting("mining.interpolation_year", middle, "a year amid the series; it needs labels")
-    if found.labelled and base_words < _words_to_fill(8, 512):
+    if base_words >= _words_to_fill(8, 512):
+        return
+    yield Setting("mining.prescience", {"papers": 200}, "texts a year: few enough for a CPU")
+    if found.labelled:
         probes = {"train": 400, "test": 100, "runs": 4, "trees": 25, "pool": 600}
         yield Setting("mining.probes", probes, "small enough for a CPU")
 

@@ -1,4 +1,4 @@
-"""`fill`, `trend`, `neighbors`, `embed`, `date` and `interpolate`: `Series` from the shell."""
+"""The calls of `Series`, from the shell."""
 
 import argparse
 import re
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from annualbert.cli.options import add_question
 from annualbert.cli.output import add_output_options, print_table, warn_plainly
-from annualbert.errors import UserError
+from annualbert.errors import UserError, warn
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,33 +24,53 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     fill = command(_fill, "the likeliest words at a [MASK], year by year")
     trend = command(_trend, "the probability of your words at a [MASK], year by year")
     neighbors = command(_neighbors, "the words nearest to a word, year by year")
+    change = command(_change, "how far each year's uses of a word are from its first uses")
+    examples = command(_examples, "sentences of the corpus that have a word, year by year")
+    surprise = command(_surprise, "how much a text surprises the last model before its year")
+    prescience = command(_prescience, "how much less it surprises a later model; this looks ahead")
     embed = command(_embed, "a vector for each text, from a model that has not read past its date")
     date = command(_date, "the year that a text reads like")
     interpolate = command(_interpolate, "save a model between, or beyond, those of two years")
 
     for parser in (fill, trend):
         parser.add_argument("sentence", help='such as "We train a neural [MASK]."')
-    trend.add_argument("words", nargs="+", metavar="word")
-    neighbors.add_argument("word")
-    for parser, top in ((fill, 5), (neighbors, 10)):
+    trend.add_argument("words", nargs="*", metavar="word", help="or a phrase in quotes")
+    trend.add_argument(
+        "--real-contexts",
+        action="store_true",
+        help="give only words, and ask in the held-out sentences that have them",
+    )
+    for parser in (neighbors, change, examples):
+        parser.add_argument("word")
+    for parser, top in ((fill, 5), (neighbors, 10), (examples, 10)):
         parser.add_argument(
-            "--top", type=int, default=top, metavar="N", help=f"words a year (default: {top})"
+            "--top", type=int, default=top, metavar="N", help=f"rows a year (default: {top})"
         )
-    for parser in (fill, trend, neighbors):
+    for parser in (fill, trend, neighbors, examples):
         parser.add_argument("--years", help="such as 2015, 2010-2015 or 2010,2020 (default: all)")
-    for parser in (embed, date):
+    for parser in (embed, date, surprise, prescience):
         parser.add_argument("texts", nargs="*", metavar="text")
         parser.add_argument(
             "--file",
             type=Path,
             help="a text a line, or CSV, JSON or parquet with a `text` column; - is standard input",
         )
+    for parser in (embed, surprise, prescience):
+        parser.add_argument(
+            "--year", help="the year or date of every text (default: `year` or `date` in --file)"
+        )
+    for parser in (surprise, prescience):
+        parser.add_argument("--by", choices=["text", "word"], default="text", help="a row for each")
+    prescience.add_argument("--horizon", type=int, default=5, help="in years (default: 5)")
+    embed.add_argument("--pooling", choices=["cls", "mean"], default="mean", help="(default: mean)")
+    embed.add_argument("--raw", action="store_true", help="leave each year in its own space")
     embed.add_argument(
-        "--year", help="the year or date of every text (default: `year` or `date` in --file)"
+        "--anchors", type=Path, metavar="FILE", help="texts to align on, for a series that has none"
     )
-    embed.add_argument("--pooling", choices=["cls", "mean"], default="cls", help="(default: cls)")
     embed.add_argument("--out", type=Path, metavar="FILE", help="save the vectors as .npy instead")
-    for parser in (fill, trend, neighbors, embed, date):
+    add_output_options(examples)
+    examples.set_defaults(plot=None)
+    for parser in (fill, trend, neighbors, change, embed, date, surprise, prescience):
         add_output_options(parser)
         parser.add_argument(
             "--plot", type=_picture, metavar="FILE", help="draw a .png, .svg or .pdf"
@@ -71,8 +91,46 @@ def _fill(arguments: argparse.Namespace) -> None:
 
 def _trend(arguments: argparse.Namespace) -> None:
     series = _open(arguments)
-    table = series.trend(arguments.sentence, arguments.words, _years(arguments, series))
-    _answer("trend", table, arguments)
+    sentence, words = arguments.sentence, arguments.words
+    asked = (None, [sentence, *words]) if arguments.real_contexts else (sentence, words)
+    _answer("trend", series.trend(*asked, _years(arguments, series)), arguments)
+    _say_if_single(series)
+
+
+def _change(arguments: argparse.Namespace) -> None:
+    series = _open(arguments)
+    _answer("change", series.change(arguments.word), arguments)
+    _say_if_single(series)
+
+
+def _say_if_single(series: "Series") -> None:
+    if series.replicates == 1:
+        cure = "Intervals take `replicates: 3` in the config, and `snakemake replicates`."
+        warn(f"This is one chain, so a rise or fall may come from its seed. {cure}")
+
+
+def _examples(arguments: argparse.Namespace) -> None:
+    series = _open(arguments)
+    table = series.examples(arguments.word, _years(arguments, series), arguments.top)
+    _answer("examples", table, arguments)
+
+
+def _surprise(arguments: argparse.Namespace) -> None:
+    dated = _dated_texts(arguments)
+    _answer("surprise", _open(arguments).surprise(*dated, arguments.by), arguments)
+
+
+def _prescience(arguments: argparse.Namespace) -> None:
+    dated = _dated_texts(arguments)
+    table = _open(arguments).prescience(*dated, arguments.horizon, arguments.by)
+    _answer("prescience", table, arguments)
+
+
+def _dated_texts(arguments: argparse.Namespace) -> tuple[list[str], list[Any]]:
+    from annualbert.cli.texts import read_texts
+
+    lines, dates = read_texts(arguments.texts, arguments.file, dated=arguments.year is None)
+    return lines, dates or [arguments.year] * len(lines)
 
 
 def _neighbors(arguments: argparse.Namespace) -> None:
@@ -84,7 +142,7 @@ def _neighbors(arguments: argparse.Namespace) -> None:
 def _date(arguments: argparse.Namespace) -> None:
     from annualbert.cli.texts import read_texts
 
-    lines, _ = read_texts(arguments, dated=False)
+    lines, _ = read_texts(arguments.texts, arguments.file, dated=False)
     _answer("date", _open(arguments).date(lines), arguments)
 
 
@@ -96,14 +154,14 @@ def _embed(arguments: argparse.Namespace) -> None:
     from annualbert.series.years import year_of
     from annualbert.storage.files import atomically
 
-    lines, dates = read_texts(arguments, dated=arguments.year is None)
+    lines, dates = _dated_texts(arguments)
+    anchors = arguments.anchors and read_texts([], arguments.anchors, dated=False)[0]
     if arguments.out and (arguments.out.suffix != ".npy" or arguments.out.is_dir()):
         raise UserError(f"--out takes the name of a .npy file, not {arguments.out}.")
     if arguments.out:
         _require_writable(arguments.out)
-    dates = dates or [arguments.year] * len(lines)
     years, series = [*map(year_of, dates)], _open(arguments)
-    vectors = series.embed(lines, dates, arguments.pooling)
+    vectors = series.embed(lines, dates, arguments.pooling, not arguments.raw, anchors)
     table = DataFrame({"text": lines, "year": years, "model": series.model_years(dates)})
     whole = table.join(DataFrame(vectors).add_prefix("v"))
     if arguments.out:

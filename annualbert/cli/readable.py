@@ -12,7 +12,7 @@ def fill(table: DataFrame) -> DataFrame:
 
 def trend(table: DataFrame) -> DataFrame:
     cells = [
-        _chance(row) if row["status"] == "known" else _why_not(row) + _uses(row)
+        _chance(row) if row["status"] != "absent" else _why_not(row) + _uses(row)
         for row in table.to_dict("records")
     ]
     return _by_year(table.assign(cell=cells), "word")
@@ -34,8 +34,23 @@ def embed(table: DataFrame) -> DataFrame:
 
 
 def date(table: DataFrame) -> DataFrame:
-    shown = table[["text", "words", "year", "error", "trivial_error"]]
+    shown = table[["text", "words", "year", "error", "ridge_error", "trivial_error"]]
     return shown.assign(text=table["text"].map(_start))
+
+
+def change(table: DataFrame) -> DataFrame:
+    return table
+
+
+def examples(table: DataFrame) -> DataFrame:
+    return table.drop(columns="title")
+
+
+def surprise(table: DataFrame) -> DataFrame:
+    return table.assign(text=table["text"].map(_start))
+
+
+prescience = surprise
 
 
 def _by_year(table: DataFrame, across: str) -> DataFrame:
@@ -44,7 +59,8 @@ def _by_year(table: DataFrame, across: str) -> DataFrame:
 
 
 def _chance(row: dict[str, Any]) -> str:
-    return f"{row['probability']:#.2g}{_uses(row)}"
+    interval = "" if isna(row.get("low")) else f" [{row['low']:#.2g}, {row['high']:#.2g}]"
+    return f"{row['probability']:#.2g}{interval}{_uses(row)}"
 
 
 def _uses(row: dict[str, Any]) -> str:

@@ -1,6 +1,5 @@
-"""The texts of `embed` and `date`: typed, a line each in a file, or the rows of a table."""
+"""The texts of a question: typed, a line each in a file, or the rows of a table."""
 
-import argparse
 import csv
 import re
 import sys
@@ -20,14 +19,14 @@ from annualbert.errors import UserError
 from annualbert.series.years import is_bare_year, year_of
 
 
-def read_texts(arguments: argparse.Namespace, dated: bool) -> tuple[list[str], list[Any]]:
+def read_texts(typed: list[str], file: Path | None, dated: bool) -> tuple[list[str], list[Any]]:
     """With `dated`, also each one's year or date. Only a wholly blank row is passed over."""
-    if bool(arguments.texts) == bool(arguments.file):
+    if bool(typed) == bool(file):
         raise UserError("Give either texts or --file.")
-    if dated and arguments.texts:
+    if dated and typed:
         raise UserError("Give the texts' --year, so that no later model reads them.")
-    texts, years = [*map(encodable, arguments.texts)], []
-    for source in _sources(arguments.file) if arguments.file else ():
+    texts, years = [*map(encodable, typed)], []
+    for source in _sources(file) if file else ():
         for row in _rows(source):
             if isinstance(row, Unreadable):
                 raise UserError(f"{row.file}, {row.place}: {row.reason}.")
@@ -37,7 +36,7 @@ def read_texts(arguments: argparse.Namespace, dated: bool) -> tuple[list[str], l
             except UserError as error:
                 raise UserError(f"{source.name}, {row[0]}: {error}") from error
     if not texts:
-        raise UserError(f"{arguments.file} holds no text.")
+        raise UserError(f"{file} holds no text.")
     return texts, years
 
 

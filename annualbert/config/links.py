@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from annualbert.config.values import BelowOne, Count, Positive, Section, Year
+from annualbert.config.values import BelowOne, Count, Pooling, Positive, Section, Year
 
 
 class PageRank(Section):
@@ -19,6 +19,7 @@ class GraphSage(Section):
     train_links: Count = 2_000_000
     batch_size: Count = 1024
     learning_rate: Positive = 1e-3
+    pooling: Pooling = "mean"
 
 
 class Temporal(Section):

@@ -4,12 +4,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from annualbert.config.values import Count, OneOrMore, Section, Year
+from annualbert.config.values import Count, OneOrMore, Pooling, Section, Year
+
+Phrase = Annotated[str, Field(pattern=r"\S")]
 
 
 class Sentence(Section):
     text: str
-    words: Annotated[list[str], OneOrMore] = []  # followed beside the likeliest ones
+    words: Annotated[list[Phrase], OneOrMore] = []  # followed beside the likeliest ones
 
     @model_validator(mode="before")
     @classmethod
@@ -31,6 +33,7 @@ class Probes(Section):
     trees: Count = 100
     pool: Count | None = 20_000
     largest_subcategories: Count = 10
+    pooling: Pooling = "mean"
 
 
 class Shifts(Section):
@@ -52,6 +55,11 @@ class Shifts(Section):
         return self
 
 
+class Prescience(Section):
+    horizon: Count = 5
+    papers: Count | None = 2000
+
+
 # The paper's Fig. 5, which is asked of arXiv's models unless the user gives other sentences.
 ON_ARXIV = Sentence(
     text="In this paper, we prove that edges cannot be represented properly in the first "
@@ -69,3 +77,5 @@ class Mining(Section):
     heldout_papers: Count = 1000
     shuffled_control: bool = False
     shifts: Shifts = Shifts()
+    words: Annotated[list[Phrase], OneOrMore] = []
+    prescience: Prescience = Prescience()

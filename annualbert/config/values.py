@@ -1,6 +1,6 @@
 """The kinds of value that settings take."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -12,6 +12,7 @@ def _as_list(value: object) -> object:
 OneOrMore = BeforeValidator(_as_list)
 Paths = Annotated[list[str], OneOrMore]
 Year = Annotated[int, Field(ge=1000, le=9999)]
+Pooling = Literal["mean", "cls"]
 Count = Annotated[int, Field(gt=0)]
 Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]

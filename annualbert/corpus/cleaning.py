@@ -66,9 +66,7 @@ def clean_rows(record: Record, body: Body, selection: Selection) -> list[Paper]:
 
 
 def clean_paper(record: Record, body: Body, selection: Selection) -> Paper:
-    title, abstract = (
-        without_notices(_prose(raw, record.tex)) for raw in (record.title, record.abstract)
-    )
+    title, abstract = (clean_text(raw, record.tex) for raw in (record.title, record.abstract))
     sentences = split_sentences(title) + split_sentences(abstract)
     if body.sentences:
         # Most bodies open with the abstract again.
@@ -98,6 +96,10 @@ def reason_to_drop(
     if selection.revised_limit and (rows[0].revised or 0) > selection.revised_limit:
         return "revised later"
     return None if any(row.sentences for row in rows) else "no text"
+
+
+def clean_text(raw: str, tex: bool) -> str:
+    return without_notices(_prose(raw, tex))
 
 
 def _prose(raw: str, tex: bool) -> str:

@@ -1,5 +1,6 @@
 """The export's own model card, and each model's with an example that works there."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,5 +34,7 @@ def series_card(
     )
 
 
-def model_card(job: Job, published: str) -> str:
-    return published.replace(f'"{layout.model(job.name)}"', f'"./{job.title}"')
+def model_card(name: str, published: str) -> str:
+    """A card may have been written when its model was another replicate."""
+    folder = rf'"{layout.RESULTS}/({layout.REPLICATES}/\d+/)?M_\w+"'
+    return re.sub(folder, f'"./{layout.title(name)}"', published)

@@ -63,8 +63,8 @@ def export_faults(folder: Path) -> list[str]:
         raise UserError(f"{file} lists {outside[0]}, outside the export. Get it again.")
     in_models = [
         name
-        for model in layout.published_names(folder)
-        for name in _files(folder, f"{layout.model(model).name}/*")
+        for model in layout.names_with_replicates(folder)
+        for name in _files(folder, f"{layout.title(model)}/*")
     ]
     return [
         *hash_faults(folder, {name: facts.sha256 for name, facts in listed.items()}),

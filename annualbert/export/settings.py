@@ -13,7 +13,17 @@ from annualbert.storage import layout
 from annualbert.training.defaults import PAPERS_EPOCHS, SUITED
 from annualbert.training.job import FAST, Job, Recipe
 
-_SECTIONS = {"years", "inputs", "corpus", "fulltext", "vocab", "model", "training", "seed"}
+_SECTIONS = {
+    "years",
+    "inputs",
+    "corpus",
+    "fulltext",
+    "vocab",
+    "model",
+    "training",
+    "seed",
+    "replicates",
+}
 
 
 def config_text(jobs: Sequence[Job], frozen_through: int | None) -> str:
@@ -64,6 +74,7 @@ def config_of(jobs: Sequence[Job]) -> Config:
     config["vocab"]["through"] = jobs[0].data["vocabulary_through"]
     _take_recipes(config, jobs)
     config["training"]["tokens_per_year"] = made["training.tokens_per_year"]
+    config["replicates"] = max(layout.split_name(n)[1] for n in layout.names_with_replicates())
     return parse_config(config)
 
 

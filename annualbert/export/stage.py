@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from annualbert.analyses.mining.words.analyses import DATING
+from annualbert.analyses.mining.analyses import DATING
 from annualbert.analyses.mining.words.history import History
 from annualbert.chain.methods import methods_paragraph
 from annualbert.chain.verify import verify
@@ -15,6 +15,7 @@ from annualbert.export.papers import with_its_corpus, write_papers
 from annualbert.export.settings import config_text
 from annualbert.storage import layout
 from annualbert.storage.files import atomically, digest
+from annualbert.storage.published import receipt, require_unchanged
 from annualbert.storage.series_record import SeriesRecord
 from annualbert.storage.store import Store
 from annualbert.training.job import Job
@@ -44,13 +45,19 @@ def export(target: Path, store: Store, licence: str | None = None) -> list[str]:
 
 
 def _write(jobs: Sequence[Job], store: Store, licence: str | None, folder: Path) -> None:
-    for job in jobs:
-        _copy_model(job, folder)
-    # Without the record of its calibration, `Series.date` could only guess.
-    for file in filter(Path.exists, (layout.WORD_TABLE, DATING.record)):
+    for name in layout.names_with_replicates():
+        _copy_model(name, folder)
+    # Without its calibration, `Series.date` gives no year.
+    dating = [DATING.record, *map(layout.DATING_WORDS.joinpath, receipt(layout.DATING_WORDS) or ())]
+    require_unchanged(layout.DATING_WORDS, layout.RESULTS)
+    for file in filter(Path.exists, (layout.WORD_TABLE, *dating)):
         _copy(file, folder)
     _require_sound(folder)  # a run may have replaced a model meanwhile
     _require_their_words(jobs, History(folder))
+    if jobs[0].name != layout.ONE_TIME:
+        from annualbert.series.vectors import save_maps  # a refusal need not wait for torch
+
+        save_maps(layout.RESULTS, folder)
 
     models: dict[str, dict[str, Any]] = {
         job.title: {
@@ -70,14 +77,14 @@ def _write(jobs: Sequence[Job], store: Store, licence: str | None, folder: Path)
     manifest.write_manifest(folder, models)
 
 
-def _copy_model(job: Job, folder: Path) -> None:
-    source = layout.model(job.name)
-    for name in (*read_provenance(source)["files"], layout.PROVENANCE):
-        _copy(source / name, folder)
+def _copy_model(name: str, folder: Path) -> None:
+    source = layout.model(name)
+    for file in (*read_provenance(source)["files"], layout.PROVENANCE):
+        _copy(source / file, folder)
     if not (source / CARD).is_file():
         raise UserError(f"{source} has lost its {CARD}. Delete it, and Snakemake restores it.")
-    text = card.model_card(job, (source / CARD).read_text(encoding="utf-8"))
-    (layout.model(job.name, folder) / CARD).write_text(text, encoding="utf-8")
+    text = card.model_card(name, (source / CARD).read_text(encoding="utf-8"))
+    (layout.model(name, folder) / CARD).write_text(text, encoding="utf-8")
 
 
 def _copy(file: Path, folder: Path) -> None:
@@ -93,7 +100,11 @@ def _require_room(target: Path) -> None:
 
 
 def _require_sound(results: Path) -> None:
-    faults = [f"\n  M_{name}: {'; '.join(each)}" for name, each in verify(results).items() if each]
+    faults = [
+        f"\n  {layout.title(name)}: {'; '.join(each)}"
+        for name, each in verify(results).items()
+        if each
+    ]
     if faults:
         raise UserError(
             f"Only a sound, current series is exported.{''.join(faults)}\nRun Snakemake to bring "

@@ -114,7 +114,13 @@ class Controller:
             "split": [dump, settings["corpus"], route, software["corpus"]],
             "corpus": [software["vocabulary"]],
             "vocabulary": [settings["vocab"], training["tokens_per_year"], run.config.model_names],
-            "plan": [training, settings["model"], settings["seed"], run.config.replicates, software["plan"]],
+            "plan": [
+                training,
+                settings["model"],
+                settings["seed"],
+                run.config.replicates,
+                software["plan"],
+            ],
         }
         return {stage: digest([shared, own]) for stage, own in parts.items()}
 
@@ -129,7 +135,9 @@ class Controller:
             if not self._is_fresh(stage, upstream):
                 return STAGES[index:]
             upstream = file_digest(layout.manifest(stage))
-        applied = layout.SERIES.exists() and all(map(self.is_published, layout.names_with_replicates()))
+        applied = layout.SERIES.exists() and all(
+            map(self.is_published, layout.names_with_replicates())
+        )
         stale_tables = any(records.is_stale(analysis, self.run.config) for analysis in ANALYSES)
         return () if applied and not stale_tables else ("plan",)
 
@@ -204,7 +212,10 @@ class Controller:
     def _trained(self) -> set[str]:
         store, record = self.run.store, SeriesRecord.load(self.run.store)
         known = [*record.planned.items(), *record.last_trained.items()]
-        return {*layout.names_with_replicates(), *(name for name, f in known if store.has_model(name, f))}
+        return {
+            *layout.names_with_replicates(),
+            *(name for name, f in known if store.has_model(name, f)),
+        }
 
     def planned(self, name: str) -> dict[str, Any] | None:
         return (

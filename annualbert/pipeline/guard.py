@@ -134,7 +134,9 @@ def _costly(plan: Plan, run: Run) -> Objection | None:
     keep = "undo any change to the years, model, training, vocabulary or replicates."
     if through:
         keep = f"set `frozen_through: {through}` in the config, and {keep}"
-    if [step.job.name for step in replacing] == [layout.ONE_TIME] and layout.ONE_TIME in plan.displaced:
+    if [step.job.name for step in replacing] == [
+        layout.ONE_TIME
+    ] and layout.ONE_TIME in plan.displaced:
         had = job_of(plan.displaced[layout.ONE_TIME]).data["cutoff"]
         keep = f"set `training.one_time.through: {had}` in the config." if had != through else keep
     if any(step.cause.only_upgrade for step in replacing):

@@ -66,7 +66,11 @@ def apply_plan(run: Run) -> bool:
     """
     prepared, record = Prepared.load(run.store, run.to_plan), SeriesRecord.load(run.store)
     jobs = _jobs(run, prepared, record)
-    ours = {f"{name}_{short(job.fingerprint)}" for job in jobs if (name := job.published_name) in run.wanted}
+    ours = {
+        f"{name}_{short(job.fingerprint)}"
+        for job in jobs
+        if (name := job.published_name) in run.wanted
+    }
     earlier = slurm.earlier_jobs(Path.cwd())
     for other in earlier:
         if other.rule == "train" and other.wildcards not in ours:
@@ -76,7 +80,9 @@ def apply_plan(run: Run) -> bool:
     plan = _show_plan(run, jobs, prepared, record, run.wanted)
     goes_ahead = not (run.only_reports and (plan.displaced or plan.replacements))
     if goes_ahead:
-        _raise_refusals(plan, [*run.wanted, *(step.job.published_name for step in plan.replacements)])
+        _raise_refusals(
+            plan, [*run.wanted, *(step.job.published_name for step in plan.replacements)]
+        )
     if found := guard.objections(plan, run, record):
         raise UserError(guard.stop_message(found, run))
     if goes_ahead:
@@ -145,7 +151,9 @@ def _show_plan(
 
 
 def _raise_refusals(plan: Plan, names: list[str]) -> None:
-    refusals = [step.refusal for step in plan.steps if step.refusal and step.job.published_name in names]
+    refusals = [
+        step.refusal for step in plan.steps if step.refusal and step.job.published_name in names
+    ]
     if refusals:
         raise UserError("\n".join(dict.fromkeys(refusals)))
 

@@ -68,7 +68,7 @@ class Facts:
     @property
     def left_out(self) -> list[str]:
         """What results/ has of other inputs or settings, or has in another form than we wrote."""
-        models = [f"M_{name}" for name in layout.published_names() if name not in self.models]
+        models = [layout.title(n) for n in layout.names_with_replicates() if not model_digest(n)]
         made = (
             each for each in ANALYSES if each.record.exists() and not is_sound(each, self.config)
         )
@@ -82,6 +82,15 @@ class Facts:
     @property
     def untrained(self) -> list[str]:
         return [f"M_{name}" for name in self.config.model_names if name not in self.models]
+
+    @cached_property
+    def whole_chains(self) -> list[int]:
+        """The replicates that have every year of the first."""
+        return [
+            replicate
+            for replicate in self.config.chains
+            if all(model_digest(layout.model_name(year, replicate)) for year in self.chain)
+        ]
 
     @property
     def tokens(self) -> dict[int, dict[str, int]]:

@@ -9,6 +9,7 @@ from annualbert.report.drawing import COLOURS, canvas, chart, heatmap
 from annualbert.report.facts import Facts
 from annualbert.report.originals import Original
 from annualbert.report.section import Caption, Figure, Section, Table
+from annualbert.series.plots import ONE_CHAIN
 
 PROBE_TITLES = {
     "major": "Major category",
@@ -93,7 +94,7 @@ def probes_section(facts: Facts) -> Section | None:
         heatmap(figures, UNKNOWN, unknown, "data year", "model year")
     return Section(
         "Probes",
-        "Random forests learn labels from each model's [CLS] vectors of each year's "
+        "Random forests learn labels from each model's vectors of each year's "
         f"{facts.terms.samples}. Every column is stretched to the same range, however small the "
         "differences are, so read the colours with the figures under them.",
         figures,
@@ -168,10 +169,12 @@ def losses_section(facts: Facts) -> Section | None:
         reading = "Lower is better. Compare down a column, which is one year's text."
         caption = Caption(f"loss-{_slug(chain)}-nats", f"{name}: loss in nats.", reading)
         tables.append(_grid(caption, losses, 3, cells))
+    replicated = facts.config.replicates > 1
     for measure, rows in found.tables["forgetting"].groupby("measure", sort=False):
         title, reading = f"What each year {measure}.", MEASURES[measure]
-        bars = " Bars are two standard errors, over the {papers}."
+        bars = " Bars are 95% intervals over the {papers} and the replicates."
         bars += " A year with one {paper} has none." * bool(rows["error"].isna().any())
+        bars = bars if replicated else f" {ONE_CHAIN}"
         title = "How far each year specialised." if measure == "specialised" else title
         caption = Caption(
             str(measure),
@@ -184,7 +187,7 @@ def losses_section(facts: Facts) -> Section | None:
                 axes.errorbar(
                     years["year"],
                     years["value"],
-                    2 * years["error"].astype(float),
+                    years["high"].astype(float) - years["value"] if replicated else None,
                     marker="o",
                     capsize=3,
                     label=chain,
@@ -200,22 +203,20 @@ def losses_section(facts: Facts) -> Section | None:
         figures,
         tables,
         found.notes,
-        _learning(found.tables["forgetting"]),
+        _learning(found.tables["forgetting"]) if replicated else "",
     )
 
 
 def _learning(table: DataFrame) -> str:
-    means = table[table["chain"] == "series"].groupby("measure")["value"].mean().dropna()
-    if not {"learned", "forgot"} <= set(means.index):
+    own = table[table["chain"] == "series"]
+    learned, forgot = (own[own["measure"] == measure] for measure in ("learned", "forgot"))
+    if learned.empty or forgot.empty:
         return ""
-    own, earlier = (
-        f"{'lowers' if change < 0 else 'raises'} the loss on {papers} by {abs(change):.3f} nats"
-        for change, papers in (
-            (-means["learned"], "its own year"),
-            (means["forgot"], "earlier years"),
-        )
+    return (
+        f"Training lowers the loss on its own year in {(learned['low'] > 0).sum()} of "
+        f"{len(learned)} years. It raises the loss on earlier years in {(forgot['low'] > 0).sum()} "
+        f"and lowers it in {(forgot['high'] < 0).sum()}, counting intervals that exclude zero."
     )
-    return f"On average, a year's training {own}, and {earlier}."
 
 
 def _title(probe: str, facts: Facts) -> str:

@@ -26,7 +26,12 @@ def lookup_section(facts: Facts) -> Section:
     return Section(
         "Look up a word",
         f"When a word entered the vocabulary, how often each year's {facts.terms.counted} used it, "
-        "and the words nearest to it in each year's model.",
+        "and the words nearest to it in each year's model. "
+        + (
+            f"Similarities are means over {len(facts.whole_chains)} replicates."
+            if len(facts.whole_chains) > 1
+            else "These are of one chain, and another seed would give partly other words."
+        ),
         lookup=True,
     )
 
@@ -43,7 +48,7 @@ class Lookup:
     similarities: np.ndarray  # in hundredths
 
     @classmethod
-    def of(cls, results: Path, models: Sequence[int]) -> "Lookup":
+    def of(cls, results: Path, models: Sequence[int], chains: Sequence[int] = (1,)) -> "Lookup":
         history = History(results)
         words = list(history.entry_years)
         entered = np.array(list(history.entry_years.values()), int)
@@ -54,11 +59,13 @@ class Lookup:
         neighbours = np.full((len(searched), len(models), NEIGHBOURS), -1, np.int32)
         similarities = np.zeros(neighbours.shape, np.int8)
         for column, year in enumerate(models):
-            rows = word_rows(layout.model(str(year), results))
+            rows = [word_rows(layout.model(layout.model_name(year, n), results)) for n in chains]
             # Under `vocab.through`, a model has rows for words that have not entered yet.
-            known = np.flatnonzero(entered[: len(rows)] <= year)
+            known = np.flatnonzero(entered[: len(rows[0])] <= year)
             asked = np.flatnonzero(np.isin(searched, known))
-            found, cosines = nearest(rows[known], np.searchsorted(known, searched[asked]))
+            found, cosines = nearest(
+                [own[known] for own in rows], np.searchsorted(known, searched[asked])
+            )
             neighbours[asked, column] = place[np.append(known, -1)[found]]
             similarities[asked, column] = np.round(100 * cosines)
         return cls(
@@ -115,14 +122,18 @@ def word_rows(model: Path) -> np.ndarray:
         return weights.get_tensor(name)[FIRST_WORD:]
 
 
-def nearest(rows: np.ndarray, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def nearest(replicates: Sequence[np.ndarray], asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """What `Series.neighbors` gives for one word, for many at once; -1 where rows run out."""
     found = np.full((len(asked), NEIGHBOURS), -1)
     cosines = np.zeros(found.shape, np.float32)
-    if len(rows) < 2:
+    if len(replicates[0]) < 2:
         return found, cosines
-    rows = rows - rows.mean(axis=0)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    centred = [own - own.mean(axis=0) for own in replicates]
+    # Side by side, the unit rows give the mean of the replicates' cosines.
+    rows = np.hstack(
+        [own / np.maximum(np.linalg.norm(own, axis=1)[:, None], 1e-12) for own in centred]
+    )
+    rows /= len(replicates) ** 0.5
     step = max(1, SIMILARITIES_AT_ONCE // len(rows))
     for start in range(0, len(asked), step):
         block = slice(start, start + step)

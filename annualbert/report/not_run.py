@@ -16,6 +16,8 @@ def not_run_section(facts: Facts, has_series: bool) -> Section | None:
         last += [name for name in facts.untrained if name == f"M_{layout.ONE_TIME}"]
         targets = " ".join(str(layout.RESULTS / name) for name in last)
         notes.append(f"Not trained yet: {', '.join(facts.untrained)}. `snakemake {targets}`.")
+    if has_series and len(facts.whole_chains) < facts.config.replicates:
+        notes.append("Some replicates are not trained yet. `snakemake replicates`.")
     for analysis in (each for each in ANALYSES if not each.record.exists()):
         needs, cure = analysis.needs(facts.config), f"`snakemake {analysis.tables[analysis.name]}`."
         if needs.lacking:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from annualbert.config.schema import Config
 from annualbert.logs import show
-from annualbert.report import evaluation, forgetting, links, scilit, scilit_tasks, words
+from annualbert.report import change, evaluation, forgetting, links, scilit, scilit_tasks, words
 from annualbert.report.corpus import accounting_section, corpus_section
 from annualbert.report.exhibits import exhibits_of
 from annualbert.report.facts import Facts
@@ -25,7 +25,7 @@ PARTS: dict[str, Sequence[Callable[[Facts], Section | None]]] = {
         *(vocabulary_section, training_section, lookup_section),
     ),
     "evaluation": (*evaluation.SECTIONS, *links.SECTIONS),
-    "mining": (*words.SECTIONS, *forgetting.SECTIONS),
+    "mining": (*words.SECTIONS, *change.SECTIONS, *forgetting.SECTIONS),
     "scilit": (*scilit.SECTIONS, *scilit_tasks.SECTIONS),
 }
 
@@ -40,7 +40,9 @@ def write_report(config: Config, has_series: bool) -> None:
     if lacking := not_run_section(facts, has_series):
         parts["lacking"] = [lacking]
     exhibits = exhibits_of(parts, config.corpus.generated)
-    lookup = Lookup.of(layout.RESULTS, list(facts.chain)) if has_series else None
+    lookup = (
+        Lookup.of(layout.RESULTS, list(facts.chain), facts.whole_chains) if has_series else None
+    )
     front = front_of(facts, has_series)._replace(left_out=facts.left_out)
     page = render(config, front, parts, exhibits, lookup)
 

@@ -4,15 +4,17 @@ from collections.abc import Callable
 
 from pandas import DataFrame, isna
 
+from annualbert.analyses.mining.dating.measure import RIDGE
 from annualbert.report.drawing import INK, canvas, heatmap
 from annualbert.report.facts import Facts
 from annualbert.report.originals import Original
 from annualbert.report.section import Caption, Figure, Section, Table
 from annualbert.report.vocabulary import entry_rule
-from annualbert.series.plots import lines
+from annualbert.series.plots import ONE_CHAIN, lines
 
 MOST_LINES = 8
 WORDS_A_YEAR = 10
+BANDS = "Bands are 95% intervals, and a change is real where two years' bands do not overlap."
 NEW_WORDS = Caption(
     "new-words",
     "The most used of each year's new words.",
@@ -26,7 +28,7 @@ SHIFTS = Caption(
 SHIFTED = Caption(
     "shifted-words",
     "The words whose use moved most.",
-    "Compare a word's two rows: the words used like it, and those that stand beside it.",
+    "Compare a word's two rows: the words of the same topics, and those that stand beside it.",
 )
 GUESSES = Caption(
     "dating-guesses",
@@ -48,7 +50,8 @@ def sentences_section(facts: Facts) -> Section | None:
     tables = []
     sentences = found.tables["sentences"].groupby("sentence", sort=False)
     for number, (sentence, table) in enumerate(sentences, start=1):
-        reading = "The words asked for are bold, and the models' likeliest are thin."
+        reading = "The words asked for are bold, and the models' likeliest are thin. "
+        reading += BANDS if facts.config.replicates > 1 else ONE_CHAIN
         caption = Caption(f"sentence-{number}", f"“{sentence}”", reading, Original.MASK)
         _draw_sentence(figures, caption, table)
         rows = [
@@ -66,8 +69,8 @@ def sentences_section(facts: Facts) -> Section | None:
         return Section("Words at a [MASK]", " ".join(found.notes))
     text = (
         "What each model expects in place of a word. A word's line "
-        "starts in the year that it enters the vocabulary. A model that splits a word into pieces "
-        "cannot give it a probability; ## marks a piece."
+        "starts in the year that it enters the vocabulary. A phrase, or a word that a model "
+        "splits, gets the probability of all its pieces together; ## marks a piece."
     )
     return Section("Words at a [MASK]", text, figures, tables, found.notes)
 
@@ -97,7 +100,7 @@ def _draw_sentence(figures: list[Figure], caption: Caption, table: DataFrame) ->
             axes.barh(range(len(rows)), rows["probability"].fillna(0))
             axes.set_yticks(range(len(rows)), rows["word"])
             for place, status in enumerate(rows["status"]):
-                axes.text(0, place, "" if status == "known" else f" {status}", va="center", size=9)
+                axes.text(0, place, " absent" * (status == "absent"), va="center", size=9)
             axes.set(title=model, ylim=(len(rows) - 0.5, -0.5))
             axes.grid(False)
 
@@ -105,7 +108,8 @@ def _draw_sentence(figures: list[Figure], caption: Caption, table: DataFrame) ->
 def _guesses(rows: DataFrame) -> str:
     shown = []
     for row in rows.to_dict("records"):
-        answer = f"{row['probability']:.2g}" if row["status"] == "known" else row["status"]
+        answer = f"{row['probability']:.2g}" if not isna(row["probability"]) else row["status"]
+        answer += "" if isna(row.get("low")) else f" [{row['low']:.2g}, {row['high']:.2g}]"
         if row["status"] == "absent" and row["entry_year"] > row["year"]:
             answer += f" until {row['entry_year']:.0f}"
         seen = "" if isna(row["count"]) else f" (seen {row['count']:,.0f})"
@@ -138,9 +142,9 @@ def shifts_section(facts: Facts) -> Section | None:
     table, about, terms = found.tables["shifts"], found.about, facts.terms
     mix = f", in the same mix of {'fields' if terms.of_arxiv else 'labels'}," * facts.has_labels
     text = (
-        f"{about['model']} reads the same number of {terms.samples}{mix} from "
-        f"{about['early']} and from {about['late']}. A word's shift is how much more alike its "
-        "uses are within a period than across the two, which is 0 at any frequency if nothing "
+        f"The same number of {terms.samples}{mix} are drawn from {about['early']} and from "
+        f"{about['late']}. A word's shift is how much more alike in topic those that use it are "
+        "within a period than across the two. No model is involved. It is 0 if nothing "
         f"changed. Only words past the noise floor are listed: when the {terms.papers} are "
         "shuffled between the periods, one shuffle in twenty has a word that passes it."
     )
@@ -165,7 +169,7 @@ def shifts_section(facts: Facts) -> Section | None:
         for row in table.fillna("").to_dict("records")
         for word, period, when in ((row["word"], "early", "before"), ("", "late", "after"))
     ]
-    header = ["word", "period", terms.papers, "used like", "stands beside"]
+    header = ["word", "period", terms.papers, "same topics", "stands beside"]
     tables = [Table(SHIFTED, header, rows, table, folded=len(table) > 10)] * bool(rows)
     finding = ""
     if rows:
@@ -179,9 +183,10 @@ def dating_section(facts: Facts) -> Section | None:
     if not (found := facts.found("dating")):
         return None
     text = facts.terms.fill(
-        "The year that a held-out {row} reads like, from its loss under each model and the words "
-        "that each lacks. The calibration never sees the {paper} that it dates. Beside it stand "
-        "the model with the lowest loss, and always guessing the middle year."
+        "The year that a held-out {row} reads like, from its words"
+        + ("" if facts.terms.in_passages else " and its loss under each model")
+        + ". The calibration never sees the {paper} that it dates. Beside it stand a ridge "
+        "regression on TF-IDF, the model with the lowest loss, and always the middle year."
     )
     errors, guesses = found.tables["dating"], found.tables["dating_guesses"]
     if errors.empty:
@@ -209,7 +214,8 @@ def dating_section(facts: Facts) -> Section | None:
     if {"calibrated", "middle year"} <= set(error.index):
         finding = (
             f"A held-out {facts.terms.row} is dated with a mean error of {error['calibrated']:.1f} "
-            f"years, against {error['middle year']:.1f} for always guessing the middle year."
+            f"years, against {error['middle year']:.1f} for always guessing the middle year"
+            + (f" and {error[RIDGE]:.1f} for a {RIDGE}." if RIDGE in error else ".")
         )
         finding = " ".join([finding, *found.notes])
     return Section("The year of a text", text, figures, [table], found.notes, finding)

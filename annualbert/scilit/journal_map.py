@@ -45,7 +45,7 @@ def map_journals(context: AnalysisContext) -> Tables:
     finder, count = ask_for_classifier(context, "journals"), drawn.value
     if count <= (least := max(settings.dimensions + 1, NEIGHBOURS)):
         return Tables(empty, [f"The map needs over {least} articles of dev and test."])
-    vectors = context.ask(embedding("articles to map", finder, drawn.source(TEXTS), count))
+    vectors = context.ask(embedding("articles to map", finder, drawn.source(TEXTS), count, "cls"))
     arguments = {
         "vectors": vectors.source(VECTORS),
         "labels": drawn.source(LABELS),

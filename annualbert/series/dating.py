@@ -9,16 +9,17 @@ import numpy as np
 from pandas import DataFrame
 
 from annualbert.analyses import records
-from annualbert.analyses.encoders.loading import longest_input
 from annualbert.analyses.encoders.word_lookup import WordLookup
+from annualbert.analyses.mining.analyses import DATING
+from annualbert.analyses.mining.dating.calibration import Calibration, features, means, median_years
+from annualbert.analyses.mining.dating.evidence import unknown_words
+from annualbert.analyses.mining.dating.word_model import WordModel
 from annualbert.analyses.mining.losses import masked_losses
-from annualbert.analyses.mining.words.analyses import DATING
-from annualbert.analyses.mining.words.calibration import Calibration, features, means, median_years
-from annualbert.analyses.mining.words.evidence import unknown_words
 from annualbert.chain.publishing import whole_model
 from annualbert.errors import UserError
 from annualbert.storage import layout
 from annualbert.storage.files import digest, read_versioned
+from annualbert.storage.published import require_unchanged
 
 EVERY_WORD = 7  # passes that mask them all
 
@@ -47,11 +48,13 @@ def date(
     details = {f"loss_{year}": column for year, column in zip(models, losses.T, strict=True)}
     if about:
         calibration = Calibration(**about["calibration"])
-        chances = calibration.chances(features(losses, means(unknown)))
+        evidence = features(losses, means(unknown), *_word_scores(results, about, texts))
+        chances = calibration.chances(evidence)
         years, error = median_years(chances, calibration.years), about["error"]
         short = readable & ~usual
         table["year"] = years
         table["error"] = np.where(readable & usual, error, np.nan)
+        table["ridge_error"] = about.get("ridge_error", np.nan)
         table["trivial_error"] = about["trivial_error"]
         details |= {f"p_{y}": p for y, p in zip(calibration.years, chances.T, strict=True)}
         doubts = [*about["cautions"]]
@@ -61,20 +64,25 @@ def date(
                 "papers on which the error was measured. Their year is less sure, and has no error."
             )
     else:
-        table["year"] = np.array(list(models))[np.nan_to_num(losses).argmin(1)]
-        table["error"] = table["trivial_error"] = np.nan
+        table[["year", "error", "ridge_error", "trivial_error"]] = np.nan
         doubts = [
-            "No calibration matches these models, so `year` is only the model with the lowest "
-            "loss, which favours late years: they have trained longer. For a series trained here, "
+            "No calibration matches these models, so no year is given: the lowest loss favours "
+            "late models, which have trained longer. For a series trained here, "
             f"`snakemake {DATING.tables[DATING.name]}` calibrates it and measures its error."
         ]
     table["year"] = table["year"].astype("Int64").where(readable)
-    longest = longest_input(next(iter(lookups.values())).tokenizer) - 2
-    if cut := (words >= longest).sum():
-        doubts.append(f"{cut:,} text(s) are dated by their first {longest} words, all that fit.")
     if not readable.all():
         doubts.append(f"{(~readable).sum():,} text(s) have too few known words to get a year.")
     return table.assign(**details), doubts
+
+
+def _word_scores(results: Path, about: Mapping[str, Any], texts: Sequence[str]) -> list[np.ndarray]:
+    """A calibration of 0.2.0 weighs the models' evidence alone."""
+    if "ridge_error" not in about:
+        return []
+    folder = results / layout.DATING_WORDS.relative_to(layout.RESULTS)
+    require_unchanged(folder, results)
+    return [WordModel.load(folder).scores(texts)]
 
 
 def _shared_words(results: Path, lookups: Mapping[int, WordLookup]) -> int:

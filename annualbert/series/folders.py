@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from annualbert.errors import UserError
 from annualbert.storage import layout
@@ -35,8 +36,8 @@ def find_models(root: Path) -> dict[int, Path]:
     return dict(sorted(models.items()))
 
 
-def vocabulary_through(folder: Path) -> int | None:
-    """The last year whose words were counted for this model, if it is one of ours."""
+def description(folder: Path) -> dict[str, Any]:
+    """What one of our models says about its text. Other people's say nothing."""
     if not (folder / layout.PROVENANCE).is_file():
-        return None
-    return (read_provenance(folder)["job"].get("data") or {}).get("vocabulary_through")
+        return {}
+    return read_provenance(folder)["job"].get("data") or {}

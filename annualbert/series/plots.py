@@ -14,6 +14,7 @@ from pandas import DataFrame
 from annualbert.errors import UserError
 
 MOST_LINES = 10
+ONE_CHAIN = "One chain: a rise or fall may come from its seed."
 _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -47,6 +48,7 @@ def trend(figure: Figure, table: DataFrame) -> None:
     panels = figure.subplots(1 + counted, sharex=True, squeeze=False)[:, 0]
     lines(panels[0], table, "probability")
     panels[0].set_ylabel("probability at the [MASK]")
+    panels[0].set_title(ONE_CHAIN if table["low"].isna().all() else "with 95% intervals", size=10)
     figure.legend(loc="outside right upper")
     if counted:
         lines(panels[1], table, "per_million")
@@ -56,14 +58,49 @@ def trend(figure: Figure, table: DataFrame) -> None:
 def lines(axes: Axes, table: DataFrame, value: str) -> None:
     """A line for each word, which starts in the year that the word enters."""
     for word, rows in table.groupby("word", sort=False):
-        known, label = rows["status"] == "known", f"“{word}”"
+        known, label = rows["status"] != "absent", f"“{word}”"
         if not known.all():
             last = rows["status"].iloc[-1]
             label += f", from {rows['year'][known].min()}" if known.any() else f", {last}"
-        axes.plot(rows["year"], rows[value].astype(float), marker="o", markersize=4, label=label)
+        _line(axes, rows, value, label)
     axes.set_xlim(table["year"].min() - 0.3, table["year"].max() + 0.3)
-    axes.set_ylim(bottom=0)
+    # A wide interval must not flatten the lines.
+    highest = table[value].astype(float).max()
+    axes.set_ylim(0, min(axes.get_ylim()[1], 2 * highest) if highest > 0 else None)
     _years_along(axes)
+
+
+def _line(axes: Axes, rows: DataFrame, value: str, label: str) -> None:
+    [line] = axes.plot(
+        rows["year"], rows[value].astype(float), marker="o", markersize=4, label=label
+    )
+    if "low" in rows and value != "per_million":
+        band = rows["low"].astype(float), rows["high"].astype(float)
+        axes.fill_between(rows["year"], *band, color=line.get_color(), alpha=0.15, lw=0)
+
+
+def change(figure: Figure, table: DataFrame) -> None:
+    axes = figure.add_subplot(ylabel="change", title=ONE_CHAIN * table["low"].isna().all())
+    change_line(axes, table)
+    figure.legend(loc="outside right upper")
+
+
+def change_line(axes: Axes, table: DataFrame) -> None:
+    _line(axes, table, "change", "change")
+    axes.plot(table["year"], table["floor"].astype(float), ":", color="grey", label="noise floor")
+    _years_along(axes)
+
+
+def surprise(figure: Figure, table: DataFrame) -> None:
+    measure = "surprise" if "surprise" in table else "prescience"
+    rows = table.dropna(subset=measure).nlargest(3 * MOST_LINES, measure)
+    axes = figure.add_subplot(xlabel=f"{measure}, in nats a word")
+    axes.barh(range(len(rows)), rows[measure], xerr=(rows["high"] - rows[measure]).fillna(0))
+    axes.set_yticks(range(len(rows)), rows["word" if "word" in rows else "text"].str[:40])
+    axes.invert_yaxis()
+
+
+prescience = surprise
 
 
 def date(figure: Figure, table: DataFrame) -> None:

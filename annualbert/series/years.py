@@ -61,6 +61,16 @@ def model_for(value: Any, modelled: Sequence[int]) -> int:
     return modelled[bisect_right(modelled, year) - 1]
 
 
+def model_before(value: Any, modelled: Sequence[int]) -> int:
+    """The last that has read nothing of this year."""
+    if (year := year_of(value)) <= modelled[0]:
+        raise UserError(
+            f"No model is from before {year}: the first has read to the end of {modelled[0]}. "
+            "Leave such texts out."
+        )
+    return model_for(year - 1, modelled)
+
+
 def span(years: Sequence[int]) -> str:
     unbroken = len(years) > 2 and years[-1] - years[0] == len(years) - 1
     return f"{years[0]} to {years[-1]}" if unbroken else ", ".join(map(str, years))

@@ -13,6 +13,7 @@ REPLICATES = "replicates"  # within results/
 SCILITBERT = RESULTS / "scilitbert"
 JOURNAL_FINDER = RESULTS / "scilit" / "journal_finder"
 TOPIC_CLASSIFIER = RESULTS / "scilit" / "topic_classifier"
+DATING_WORDS = RESULTS / "mining" / "dating_words"
 RECEIPTS = ".written"  # within results/
 SET_ASIDE = Path("set-aside")  # users' files that were in the way; nothing here is ever deleted
 
@@ -96,7 +97,7 @@ def is_published(path: Path) -> bool:
     """Whether one of our rules makes it. Users' own rules may also write to results/."""
     ours = [
         r"M_(\d{4}|all)|report(\.html)?|scilitbert|scilit/(journal_finder|topic_classifier)",
-        rf"{REPLICATES}/\d+/M_\d{{4}}|mining/dating",
+        rf"{REPLICATES}/\d+/M_\d{{4}}|mining/dating_words",
         r"corpus/(scilit|[\w-]+/(\d{4}|unreadable\.jsonl))|vocab/(\d{4}|words\.parquet)",
         r"(evaluation|mining|scilit)/\w+\.csv",
     ]

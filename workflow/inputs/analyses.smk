@@ -4,6 +4,7 @@ from itertools import count
 
 from annualbert.analyses.engine.cached_tasks import Machine
 from annualbert.analyses.catalogue import ANALYSES, GROUPS, analyses_of
+from annualbert.analyses.mining.analyses import PLACEBO
 from annualbert.pipeline.rounds import read_round
 
 ROUND = str(layout.round_plan("{run}", "{target}", "{round}"))

@@ -17,5 +17,6 @@ def asked_for(wildcards):
     named = [group for target, group in GROUP_OF_TARGET.items() if target in targets]
     groups = [*named, *ALL_GROUPS * ("all" in targets)]
     tables = [TABLES[name].tables[name] for name in TABLES if f"{name}.csv" in targets]
+    tables += [PLACEBO.tables[PLACEBO.name]] * (PLACEBO.name in targets)
     models += [PLAN] * RUN.has_series
     return [*models, *tables, *(file for group in groups for file in reached(group))]

@@ -39,6 +39,7 @@ mining:
     - {text: "Code comes as portable [MASK] routines.", words: [python, fortran]}
     - {text: "Records stay in our shared [MASK] archive.", words: [blockchain]}
   probes: {train: 48, test: 16, runs: 2, trees: 3, pool: 64, largest_subcategories: 4}
+  prescience: {papers: 30}
 scilit:
   tokenizers: {bpe: 1000, wordpiece: 800}
   model: {layers: 2, heads: 4, hidden: 64, max_length: 64, dropout: 0.0}

@@ -20,6 +20,7 @@ mining:
   probes: {train: 400, test: 100, runs: 4, trees: 25, pool: 600}
   heldout_papers: 200
   shifts: {papers: 10000}
+  prescience: {papers: 200}
 scilit:
   tokenizers: {bpe: 8000, wordpiece: 8000}
   model: {layers: 2, heads: 4, hidden: 128, max_length: 128, dropout: 0.0}

@@ -11,8 +11,10 @@ vocab:
   through: 2020 # one fixed vocabulary: every model then depends on the abstracts of every year
 training:
   frequency_bias: false
+evaluation:
+  links: {graphsage: {pooling: cls}}
 mining:
-  probes: {pool: null} # every run draws from the whole year
+  probes: {pool: null, pooling: cls} # every run draws from the whole year
 scilit:
   training: {packed: false, frequency_bias: false}
   tokenizers: {articles: 10000000}

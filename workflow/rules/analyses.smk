@@ -156,3 +156,11 @@ rule mine:
     input:
         lambda _: reached("mining"),
         layout.REPORT,
+
+
+rule placebo:
+    """Train the later years again with their text shuffled, and see that the changes vanish."""
+    localrule: True
+    input:
+        PLACEBO.tables[PLACEBO.name],
+        layout.REPORT,

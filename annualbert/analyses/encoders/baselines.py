@@ -8,6 +8,7 @@ from annualbert.analyses.engine.context import AnalysisContext, Result
 from annualbert.analyses.engine.inputs import signed
 from annualbert.config.evaluation import OWN_YEAR, Baseline
 from annualbert.config.schema import Config
+from annualbert.config.values import Pooling
 from annualbert.storage.layout import ONE_TIME
 
 DOWNLOAD = TaskType("encoder", "annualbert.analyses.encoders.download:fetch_encoder", Machine.LOGIN)
@@ -75,7 +76,11 @@ def fetched_baselines(fetched: dict[str, Result]) -> Baselines:
     return Baselines({name: result.source() for name, result in had.items()}, missing, commits)
 
 
-def embedding(label: str, encoder: Source, texts: Source, count: int) -> CachedTask:
-    """`texts` has a JSON string a line. VECTORS gets each one's [CLS] vector, in half precision."""
-    arguments = {"encoder": encoder, "texts": texts}
+def embedding(
+    label: str, encoder: Source, texts: Source, count: int, pooling: Pooling
+) -> CachedTask:
+    """`texts` has a JSON string a line. VECTORS gets each one's vector, in half precision."""
+    arguments: dict[str, object] = {"encoder": encoder, "texts": texts}
+    if pooling != "cls":  # which keeps the names of the [CLS] vectors that stores hold
+        arguments["pooling"] = pooling
     return CachedTask(EMBEDDING, label, arguments, minutes=0.02 + count / ABSTRACTS_A_MINUTE)

@@ -1,11 +1,13 @@
 """A Hugging Face folder as a tokenizer and a model, on the best device there is."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from itertools import pairwise
 from logging import getLogger
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
@@ -63,6 +65,10 @@ def load_model(folder: Path | str, head: Any = AutoModel, **options: Any) -> Any
     return model.eval()
 
 
+def load_reader(folder: Path, head: Any = AutoModel) -> tuple[Any, Any]:
+    return load_tokenizer(folder), load_model(folder, head).to(best_device())
+
+
 def longest_input(tokenizer: Any, max_length: int = LONGEST_INPUT) -> int:
     return min(max_length, tokenizer.model_max_length)
 
@@ -96,3 +102,58 @@ def padded(rows: Sequence[Sequence[int]], pad: int, device: torch.device) -> dic
     ids = torch.tensor([[*row, *[pad] * (width - len(row))] for row in rows])
     mask = torch.arange(width) < torch.tensor([len(row) for row in rows])[:, None]
     return {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
+
+
+def hidden_states(
+    model: Any, rows: Sequence[Sequence[int]], layers: int = 1
+) -> Iterator[tuple[list[int], Tensor]]:
+    """Batches of the rows' indices, each with the mean of its last layers, zero at the padding."""
+    device = model.device
+    for batch in by_length([*map(len, rows)], TOKENS_A_BATCH[device.type]):
+        inputs = padded([rows[index] for index in batch], model.config.pad_token_id, device)
+        with mixed_precision(device):
+            states = model.base_model(**inputs, output_hidden_states=True).hidden_states[1:]
+        yield (
+            batch,
+            torch.stack(states[-layers:]).float().mean(0) * inputs["attention_mask"][..., None],
+        )
+
+
+def whole_texts(tokenizer: Any, texts: Sequence[str]) -> Any:
+    """The tokenizer's encodings, uncut and without the tokens that frame an input."""
+    if not texts:
+        return []
+    options = {"add_special_tokens": False, "return_attention_mask": False, "verbose": False}
+    return tokenizer(list(texts), split_special_tokens=True, **options).encodings
+
+
+def whole_ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in whole_texts(tokenizer, texts)]
+
+
+class Window(NamedTuple):
+    text: int
+    start: int  # among its text's tokens
+    ids: list[int]  # framed, as by [CLS] and [SEP]
+
+
+def windows(tokenizer: Any, rows: Sequence[Sequence[int]]) -> list[Window]:
+    """Each text in as few parts as the model can read, of equal length."""
+    first, last = tokenizer("")["input_ids"]
+    found, room = [], longest_input(tokenizer) - 2
+    for text, ids in enumerate(rows):
+        parts = max(1, math.ceil(len(ids) / room))
+        ends = [len(ids) * part // parts for part in range(parts + 1)]
+        found += [Window(text, a, [first, *ids[a:b], last]) for a, b in pairwise(ends)]
+    return found
+
+
+def logits_at(model: Any, inputs: dict[str, Tensor], chosen: Tensor) -> Tensor:
+    """The output layer on the chosen positions only, whatever the model calls that layer."""
+
+    def keep_chosen(_module: Any, _inputs: Any, output: Any) -> None:
+        output.last_hidden_state = output.last_hidden_state[chosen][None]
+
+    # In full precision: the years differ by less than bf16 resolves.
+    with model.base_model.register_forward_hook(keep_chosen):
+        return model(**inputs).logits[0]

@@ -1,12 +1,11 @@
 """The whole words that one model knows, whatever its tokenizer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-from tokenizers.models import WordLevel
 
 from annualbert.analyses.encoders.loading import load_tokenizer
 from annualbert.corpus.markers import MARKERS
@@ -18,7 +17,11 @@ PIECE = "##"
 class Entry(NamedTuple):
     word: str  # as the model spells it, such as in lower case
     status: Literal["known", "absent", "split"]
-    id: int | None = None
+    ids: Sequence[int] = ()  # none for an absent word; several for a phrase or a split word
+
+    @property
+    def id(self) -> int | None:
+        return self.ids[0] if len(self.ids) == 1 else None
 
 
 class WordLookup:
@@ -43,21 +46,15 @@ class WordLookup:
 
     def look_up(self, word: str, spaced: bool = True) -> Entry:
         """`spaced` is whether a space comes before it, which byte-level tokenizers keep."""
-        ids = self.ids(" " * spaced + word)
-        if len(word.split()) != 1 or (len(ids) != 1 and isinstance(self._backend.model, WordLevel)):
-            raise UserError(
-                f"{word!r} is not one word to these models. Give words one at a time; a space "
-                "and most hyphens separate them."
-            )
-        if self.tokenizer.unk_token_id in ids or not ids:
-            normalizer = self._backend.normalizer
-            return Entry(normalizer.normalize_str(word) if normalizer else word, "absent")
-        if len(ids) > 1:
-            return Entry(word, "split")
-        spelling = self.tokenizer.decode(ids).strip()
-        if ids[0] in self._not_words:
+        encoding = self.tokenizer(" " * spaced + word, add_special_tokens=False)
+        ids, normalizer = encoding["input_ids"], self._backend.normalizer
+        spelling = (normalizer.normalize_str(word) if normalizer else word).strip()
+        if not ids or self._not_words.intersection(ids):
             return Entry(spelling, "absent")
-        return Entry(spelling, "known", ids[0])
+        return Entry(spelling, "known" if len({*encoding.word_ids()}) == len(ids) else "split", ids)
+
+    def is_one_word(self, word: str) -> bool:
+        return len({*self.tokenizer(word, add_special_tokens=False).word_ids()}) == 1
 
     def spell(self, index: int, spaced: bool = True) -> str:
         """An entry that cannot stand alone as a word is marked as a piece."""

@@ -25,6 +25,7 @@ class Analysis:
     function: str  # "module:name", from a `AnalysisContext` to `Tables`
     needs: Callable[[Config], Needs]
     more_tables: Sequence[str] = ()  # beside the one of its own name
+    on_request: bool = False  # too costly to be part of its group
 
     @property
     def tables(self) -> dict[str, Path]:

@@ -1,4 +1,4 @@
-"""What Figs. 6 to 8 and the loss matrix need."""
+"""What the analyses of whole models and whole texts need."""
 
 from annualbert.analyses.engine.definition import Analysis, Needs
 from annualbert.analyses.mining.interpolation import pairs_around
@@ -23,10 +23,38 @@ def _interpolation(config: Config) -> Needs:
 
 def _losses(config: Config) -> Needs:
     settings = [config.mining.heldout_papers, config.mining.shuffled_control]
-    return of_the_series(config, settings, lacking=no_heldout(config))
+    return of_the_series(config, settings, lacking=no_heldout(config), replicated=True)
 
 
+def _dating(config: Config) -> Needs:
+    return of_the_series(config, config.mining.heldout_papers, lacking=no_heldout(config))
+
+
+def _prescience(config: Config) -> Needs:
+    return of_the_series(config, config.mining.prescience, years=3, replicated=True)
+
+
+def _placebo(config: Config) -> Needs:
+    lacking = "`replicates: 2` or more" if config.replicates < 2 else no_heldout(config)
+    return of_the_series(config, config.mining.heldout_papers, 3, lacking, replicated=True)
+
+
+PLACEBO = Analysis(
+    "placebo", "mining", f"{__package__}.placebo.table:run_placebo", _placebo, on_request=True
+)
+DATING = Analysis(
+    "dating", "mining", f"{__package__}.dating.measure:measure", _dating, ["dating_guesses"]
+)
 ANALYSES = [
+    DATING,
+    PLACEBO,
+    Analysis(
+        "prescience",
+        "mining",
+        f"{__package__}.prescience:rank_documents",
+        _prescience,
+        ["prescient_words"],
+    ),
     Analysis("pca", "mining", f"{__package__}.pca:weight_components", _pca),
     Analysis("probes", "mining", f"{__package__}.probes:probe_matrices", _probes, ["probes_raw"]),
     Analysis(

@@ -22,7 +22,11 @@ SHUFFLED = TaskType("shuffled-years", f"{__name__}:shuffle_years", Machine.CPU)
 TOKENS_A_MINUTE = 10_000_000
 
 
-def ask_for_control(context: AnalysisContext, replicate: int = 1) -> Result:
+def ask_for_controls(context: AnalysisContext) -> list[Result]:
+    return [_ask_for_control(context, replicate) for replicate in context.config.chains]
+
+
+def _ask_for_control(context: AnalysisContext, replicate: int) -> Result:
     """Each of its models has the recipe, the vocabulary and the count of tokens of the real one."""
     base, *years = (model_name(year, replicate) for year in context.config.years.modelled)
     real, shuffled = [context.job(year) for year in years], ask_to_shuffle(context)

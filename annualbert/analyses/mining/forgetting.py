@@ -15,8 +15,9 @@ from annualbert.analyses.engine.cached_tasks import (
     TaskType,
 )
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
-from annualbert.analyses.mining.control import ask_for_control
-from annualbert.analyses.mining.samples import TEXTS, ask_for_heldout
+from annualbert.analyses.mining.control import ask_for_controls
+from annualbert.analyses.mining.intervals import over_replicates
+from annualbert.analyses.mining.samples import TEXTS, heldout_by_model
 
 LOSSES = TaskType("losses", f"{__name__}:write_losses", Machine.GPU)
 PASSES = 3
@@ -25,29 +26,37 @@ Papers = np.ndarray  # two rows: each paper's summed loss, and its count of mask
 
 
 def loss_matrix(context: AnalysisContext) -> Tables:
-    years, samples = context.config.years.modelled, ask_for_heldout(context)
-    control = ask_for_control(context) if context.config.mining.shuffled_control else None
+    years, samples = context.config.years.modelled, heldout_by_model(context)
+    controls = ask_for_controls(context) if context.config.mining.shuffled_control else []
     heldout = {year: sample for year, sample in samples.items() if sample.value["count"]}
     shared = shared_words(context)
-    chains = {"series": {year: context.model(year) for year in years}}
-    if control:
-        later = {year: control.source(str(year)) for year in years[1:]}
-        chains["shuffled"] = {years[0]: context.model(years[0]), **later}
+    chains = {"series": {year: context.replicates(year) for year in years}}
+    if controls:
+        later = {year: [each.source(str(year)) for each in controls] for year in years[1:]}
+        chains["shuffled"] = {years[0]: context.replicates(years[0]), **later}
     asked = {
-        (chain, model_year, year): ask_for_losses(
-            context, f"M_{model_year} of the {chain} on {year}", model, sample, shared
-        )
+        (chain, model_year, year): [
+            ask_for_losses(
+                context, f"M_{model_year} of the {chain} on {year}", each, sample, shared
+            )
+            for each in replicates
+        ]
         for chain, models in chains.items()
-        for model_year, model in models.items()
+        for model_year, replicates in models.items()
         for year, sample in heldout.items()
     }
     losses = {
-        key: by_document(np.load(result.source(BY_PAPER).path), heldout[key[2]].value["documents"])
-        for key, result in asked.items()
+        key: np.array(
+            [
+                by_document(np.load(each.source(BY_PAPER).path), heldout[key[2]].value["documents"])
+                for each in results
+            ]
+        )
+        for key, results in asked.items()
     }
-    losses = {key: papers for key, papers in losses.items() if papers[1].any()}
+    losses = {key: papers for key, papers in losses.items() if papers[0, 1].any()}
     matrix = [
-        (*key, *mean_loss(papers), papers.shape[1], int(papers[1].sum()))
+        (*key, *mean_loss(papers.mean(0)), papers.shape[2], int(papers[0, 1].sum()))
         for key, papers in losses.items()
     ]
     unscored = [str(year) for year in years if ("series", years[0], year) not in losses]
@@ -57,7 +66,8 @@ def loss_matrix(context: AnalysisContext) -> Tables:
                 ("chain", "model_year", "data_year", "loss", "error", "papers", "masked"), matrix
             ),
             "forgetting": Rows(
-                ("chain", "year", "measure", "value", "error"), list(changes(losses))
+                ("chain", "year", "measure", "value", "error", "low", "high"),
+                list(changes_over_replicates(losses, context.config.replicates)),
             ),
         },
         [f"No held-out {context.terms.row} can be scored in {', '.join(unscored)}."]
@@ -99,6 +109,16 @@ def mean_loss(papers: Papers) -> tuple[float, float]:
     mean, n = sums.sum() / counts.sum(), len(sums)
     spread = ((sums - mean * counts) ** 2).sum() * n / (n - 1) if n > 1 else np.nan
     return float(mean), float(np.sqrt(spread) / counts.sum())
+
+
+def changes_over_replicates(
+    losses: Mapping[tuple[str, int, int], np.ndarray], replicates: int
+) -> Iterator[tuple[Any, ...]]:
+    """`losses` holds `Papers` for each replicate. The interval covers both papers and seeds."""
+    each = [changes({key: own[n] for key, own in losses.items()}) for n in range(replicates)]
+    together = changes({key: own.mean(axis=0) for key, own in losses.items()})
+    for (*key, value, error), *rows in zip(together, *each, strict=True):
+        yield *key, value, error, *over_replicates([row[3] for row in rows], error**2)[1:]
 
 
 def changes(losses: Mapping[tuple[str, int, int], Papers]) -> Iterator[tuple[Any, ...]]:

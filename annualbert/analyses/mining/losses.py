@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForMaskedLM
 
@@ -19,8 +18,7 @@ def masked_losses(
     folder: Path, texts: Sequence[str], known: int | None, passes: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's summed loss and its count of masked words."""
-    model = loading.load_model(folder, AutoModelForMaskedLM).to(loading.best_device())
-    return losses_of(loading.load_tokenizer(folder), model, texts, known, passes)
+    return losses_of(*loading.load_reader(folder, AutoModelForMaskedLM), texts, known, passes)
 
 
 @torch.inference_mode()
@@ -43,23 +41,12 @@ def losses_of(
             drawn = (draws - turn * SAMPLE_MASK_RATE) % 1 < SAMPLE_MASK_RATE
             chosen = torch.from_numpy(drawn).to(device) & ~torch.isin(ids, never)
             masked = ids.masked_fill(chosen, tokenizer.mask_token_id)
-            logits = logits_at(model, {**inputs, "input_ids": masked}, chosen)[:, :known]
+            logits = loading.logits_at(model, {**inputs, "input_ids": masked}, chosen)[:, :known]
             losses = cross_entropy(logits, ids[chosen], reduction="none").cpu().numpy()
             owners = np.array(batch)[chosen.nonzero()[:, 0].cpu().numpy()]
             np.add.at(sums, owners, losses)
             np.add.at(counts, owners, 1)
     return sums, counts
-
-
-def logits_at(model: Any, inputs: dict[str, Tensor], chosen: Tensor) -> Tensor:
-    """The output layer on the chosen positions only, whatever the model calls that layer."""
-
-    def keep_chosen(_module: Any, _inputs: Any, output: Any) -> None:
-        output.last_hidden_state = output.last_hidden_state[chosen][None]
-
-    # In full precision: the years differ by less than bf16 resolves.
-    with model.base_model.register_forward_hook(keep_chosen):
-        return model(**inputs).logits[0]
 
 
 def _draws(text: str, count: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What an analysis of the whole series needs, and what a config may lack for it."""
 
 from annualbert.analyses.engine.definition import Needs
+from annualbert.chain.jobs import with_replicates
 from annualbert.config.schema import Config
 
 
@@ -10,8 +11,10 @@ def of_the_series(
     years: int = 2,
     lacking: str | None = None,
     corpus: bool = True,
+    replicated: bool = False,
 ) -> Needs:
-    return Needs(settings, corpus, every_year(config), lacking=short_of(config, years) or lacking)
+    models = with_replicates(every_year(config), config) if replicated else every_year(config)
+    return Needs(settings, corpus, models, lacking=short_of(config, years) or lacking)
 
 
 def every_year(config: Config) -> list[str]:

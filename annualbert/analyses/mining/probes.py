@@ -1,4 +1,4 @@
-"""Figs. 7 and 8: random forests on each model's [CLS] vectors of each year's abstracts."""
+"""Figs. 7 and 8: random forests on each model's vectors of each year's abstracts."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -111,7 +111,8 @@ def ask_for_vectors(
     context: AnalysisContext, name: str, model: Source, year: int, pool: Result, texts: str = TEXTS
 ) -> Result:
     label = f"{name} reads {year}{', second halves' * (texts == HALVES)}"
-    return context.ask(embedding(label, model, pool.source(texts), pool.value["count"]))
+    pooling = context.config.mining.probes.pooling
+    return context.ask(embedding(label, model, pool.source(texts), pool.value["count"], pooling))
 
 
 def ask_for_forests(

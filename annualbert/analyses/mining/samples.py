@@ -1,5 +1,6 @@
 """Each year's held-out papers, and the abstracts that the probes draw from."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from annualbert.analyses.encoders.texts import write_lines
@@ -15,7 +16,7 @@ from annualbert.corpus.categories import is_cross_field, major
 from annualbert.corpus.sampling import document_numbers, papers_in, sampled
 from annualbert.corpus.sentences import every_sentence
 
-HELDOUT = TaskType("heldout", f"{__name__}:write_heldout", Machine.CPU, version=2)
+HELDOUT = TaskType("heldout", f"{__name__}:write_heldout", Machine.CPU, version=3)
 POOL = TaskType("pool", f"{__name__}:write_pool", Machine.CPU)
 TEXTS, HALVES, LABELS = "texts.jsonl", "second_halves.jsonl", "labels.jsonl"
 
@@ -30,23 +31,42 @@ def data_years(context: AnalysisContext) -> dict[int, list[Source]]:
     return found
 
 
-def ask_for_heldout(context: AnalysisContext) -> dict[int, Result]:
-    count = context.config.mining.heldout_papers
+def periods_of(context: AnalysisContext) -> dict[int, list[int]]:
+    """The years that each model was trained on."""
+    years, corpus = context.config.years, list(context.corpus)
+    return {model: [y for y in corpus if years.model_of(y) == model] for model in years.modelled}
+
+
+def ask_for_heldout(context: AnalysisContext, years: Iterable[int]) -> Result:
+    corpus = {year: context.corpus[year] for year in years if year in context.corpus}
+    arguments = {"corpus": corpus, "count": context.config.mining.heldout_papers}
+    label = f"held-out papers through {max(corpus, default='no year')}"
+    return context.ask(CachedTask(HELDOUT, label, arguments, 0.1))
+
+
+def heldout_by_model(context: AnalysisContext) -> dict[int, Result]:
+    years = context.config.years
+    return {year: ask_for_heldout(context, years.period(year)) for year in years.modelled}
+
+
+def write_heldout(context: TaskContext, corpus: dict[int, Source], count: int) -> dict[str, Any]:
+    papers = (
+        paper | {"year": year}
+        for year, folder in corpus.items()
+        for paper in papers_in([folder.path], "title", "abstract", "heldout")
+    )
+    drawn = sampled((paper for paper in papers if paper["heldout"]), count, "heldout")
+    write_lines(context.folder / TEXTS, map(whole_text, drawn))
     return {
-        year: context.ask(
-            CachedTask(
-                HELDOUT, f"held-out papers of {year}", {"corpus": corpus, "count": count}, 0.1
-            )
-        )
-        for year, corpus in data_years(context).items()
+        "count": len(drawn),
+        "documents": document_numbers(drawn),
+        "ids": [paper["id"] for paper in drawn],
+        "years": [paper["year"] for paper in drawn],
     }
 
 
-def write_heldout(context: TaskContext, corpus: list[Source], count: int) -> dict[str, Any]:
-    papers = papers_in((year.path for year in corpus), "title", "abstract", "heldout")
-    drawn = sampled((paper for paper in papers if paper["heldout"]), count, "heldout")
-    write_lines(context.folder / TEXTS, (f"{p['title']} {p['abstract']}".strip() for p in drawn))
-    return {"count": len(drawn), "documents": document_numbers(drawn)}
+def whole_text(row: Mapping[str, Any]) -> str:
+    return f"{row['title']} {row['abstract']}".strip()
 
 
 def ask_for_pools(context: AnalysisContext) -> dict[int, Result]:

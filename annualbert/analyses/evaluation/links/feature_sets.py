@@ -78,6 +78,8 @@ def feature_sets(
         embeddings = {}
         for year in graph.years(through):
             texts, count = graph.file(ABSTRACTS, year), graph.parts[year]["papers"]
-            embeddings[year] = context.ask(embedding(f"{name} on {year}", encoder, texts, count))
+            pooling = context.config.evaluation.links.graphsage.pooling
+            task = embedding(f"{name} on {year}", encoder, texts, count, pooling)
+            embeddings[year] = context.ask(task)
         sets.append(FeatureSet(graph, "text", name, embeddings))
     return sets, notes

@@ -107,7 +107,7 @@ class GraphSageModel:
         self._network.load_state_dict(load_file(file))
 
     def _set_scale(self, examples: Examples) -> None:
-        """Encoders' [CLS] vectors differ in length, and most of each is shared by all texts."""
+        """Encoders' vectors differ in length, and most of each is shared by all texts."""
         papers = np.unique(examples.pairs[:: max(1, len(examples.pairs) // PAPERS_FOR_SCALE)])
         sample = torch.from_numpy(self._vectors(papers)).float()
         self._network.centre.copy_(sample.mean(0))

@@ -1,10 +1,10 @@
-"""What Fig. 5, the new words, the shifts of meaning and dating need."""
+"""What Fig. 5, the new words, the shifts and the changes of meaning need."""
 
 from annualbert.analyses.encoders.baselines import local_files
 from annualbert.analyses.engine.definition import Analysis, Needs
-from annualbert.analyses.mining.needs import every_year, no_heldout, of_the_series, short_of
+from annualbert.analyses.mining.needs import every_year, short_of
+from annualbert.chain.jobs import with_replicates
 from annualbert.config.schema import Config
-from annualbert.storage.layout import ONE_TIME
 
 
 def periods(config: Config) -> tuple[range, range]:
@@ -23,7 +23,7 @@ def _sentences(config: Config) -> Needs:
     return Needs(
         settings=[mining.sentences, mining.top_words, baselines],
         corpus=True,
-        models=every_year(config) + [ONE_TIME] * bool(config.one_time_through),
+        models=with_replicates(config.model_names, config),
         files=local_files(baselines),
         lacking=short_of(config, 1) or ("`mining.sentences`" if mining.sentences == [] else None),
     )
@@ -39,19 +39,20 @@ def _shifts(config: Config) -> Needs:
     last, lacking = periods(config)[1][-1], short_of(config, 2)
     if last > config.years.last:
         lacking = lacking or f"a `mining.shifts.late` that ends by {config.years.last}"
-    models = [] if lacking else [str(config.years.model_of(last))]
     settings = [config.mining.shifts, [list(period) for period in periods(config)]]
-    return Needs(settings, True, models, lacking=lacking)
+    return Needs(settings, True, lacking=lacking)
 
 
-def _dating(config: Config) -> Needs:
-    return of_the_series(config, config.mining.heldout_papers, lacking=no_heldout(config))
+def _changes(config: Config) -> Needs:
+    words, shifts = config.mining.words, _shifts(config)
+    models = with_replicates(every_year(config)[-1:], config)
+    lacking = short_of(config, 2) if words else shifts.lacking
+    return Needs([words or shifts.settings, config.years.modelled], True, models, lacking=lacking)
 
 
-DATING = Analysis("dating", "mining", f"{__package__}.dating:measure", _dating, ["dating_guesses"])
 ANALYSES = [
     Analysis("sentences", "mining", f"{__package__}.sentences:follow", _sentences),
     Analysis("new_words", "mining", f"{__package__}.entering:list_new_words", _new_words),
     Analysis("shifts", "mining", f"{__package__}.shifts:find_shifts", _shifts),
-    DATING,
+    Analysis("changes", "mining", f"{__package__}.followed:follow_words", _changes, ["examples"]),
 ]

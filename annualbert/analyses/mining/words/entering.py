@@ -1,7 +1,7 @@
 """Each year's new words: those that entered the vocabulary, the most used first."""
 
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
-from annualbert.analyses.mining.words import fields
+from annualbert.analyses.mining import fields
 from annualbert.analyses.mining.words.history import History
 from annualbert.storage import layout
 

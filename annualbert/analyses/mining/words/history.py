@@ -29,7 +29,7 @@ class History:
             for name, column in columns.items()
             if name.startswith("count_")
         }
-        self._totals = {year: sum(counts.values()) for year, counts in self.counts.items()}
+        self.totals = {year: sum(counts.values()) for year, counts in self.counts.items()}
 
     def later_than(self, year: int) -> list[str]:
         return [word for word, entered in self.entry_years.items() if entered > year]
@@ -38,9 +38,8 @@ class History:
         """None for a word that never entered, since those are not recorded."""
         return self.counts.get(year, {}).get(word)
 
-    def per_million(self, word: str, year: int) -> float | None:
-        count = self.count(word, year)
-        return None if count is None else 1e6 * count / max(self._totals[year], 1)
+    def per_million(self, count: int | None, year: int) -> float | None:
+        return None if count is None else 1e6 * count / max(self.totals[year], 1)
 
 
 def _read(file: Path) -> dict[str, list]:

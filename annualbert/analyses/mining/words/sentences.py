@@ -3,15 +3,18 @@
 from annualbert.analyses.encoders.baselines import ask_for_baselines, fetched_baselines
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
-from annualbert.analyses.mining.words import fields
+from annualbert.analyses.mining import fields
+from annualbert.analyses.mining.samples import periods_of
+from annualbert.analyses.mining.words import trends
 from annualbert.analyses.mining.words.history import History
+from annualbert.analyses.mining.words.usage import Usage, shards_of
 from annualbert.config.mining import ON_ARXIV
 from annualbert.storage.layout import ONE_TIME, RESULTS
 
-FILLING = TaskType("filling", f"{__package__}.filling:fill_sentences", Machine.CPU)
+FILLING = TaskType("filling", f"{__package__}.filling:fill_sentences", Machine.CPU, version=2)
 COLUMNS = (
-    *("sentence", "model", "year", "word", "followed", "status", "probability", "rank"),
-    *("count", "entry_year", "unknown_words"),
+    *("sentence", "model", "year", "word", "followed", "status", "probability", "low", "high"),
+    *("rank", "count", "entry_year", "unknown_words"),
 )
 
 
@@ -24,14 +27,16 @@ def follow(context: AnalysisContext) -> Tables:
     pretrained = fetched_baselines(fetched)
     headless = [name for name in pretrained.encoders if not fetched[name].value["fills_masks"]]
     years = {f"M_{year}": year for year in config.years.modelled}
-    own = [(name, context.model(year), year) for name, year in years.items()]
+    own = [(name, context.replicates(year), year) for name, year in years.items()]
     if through := config.one_time_through:
-        own.append((f"M_{ONE_TIME}", context.model(ONE_TIME), through))
+        own.append((f"M_{ONE_TIME}", [context.model(ONE_TIME)], through))
     readers = [
-        {"name": name, "folder": folder, "through": through, "yearly": name in years}
-        for name, folder, through in own
+        {"name": name, "folders": folders, "through": through, "yearly": name in years}
+        for name, folders, through in own
     ] + [
-        {"name": n, "folder": each} for n, each in pretrained.encoders.items() if n not in headless
+        {"name": n, "folders": [each]}
+        for n, each in pretrained.encoders.items()
+        if n not in headless
     ]
     arguments = {
         "readers": readers,
@@ -49,11 +54,12 @@ def follow(context: AnalysisContext) -> Tables:
     rows = []
     for row in found["rows"]:
         year, spelling = years.get(row["model"]), row["word"].lower()
-        row |= {
-            "year": year,
-            "count": history.count(spelling, year) if year else None,
-            "entry_year": history.entry_years.get(spelling),
-        }
+        count = history.count(spelling, year) if year else None
+        if year and count is None and row["logs"]:  # a phrase
+            count = Usage(shards_of(context.corpus), spelling).count(periods_of(context)[year])
+        estimate = trends.probability(row["logs"], count) if row["logs"] else [None] * 3
+        row |= dict(zip(("probability", "low", "high"), estimate, strict=True))
+        row |= {"year": year, "count": count, "entry_year": history.entry_years.get(spelling)}
         rows.append([row[column] for column in COLUMNS])
     notes = [
         *pretrained.notes,

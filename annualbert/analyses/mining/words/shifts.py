@@ -1,6 +1,5 @@
 """The words whose use moved most between an early and a late period."""
 
-from annualbert.analyses.encoders.baselines import ABSTRACTS_A_MINUTE
 from annualbert.analyses.encoders.texts import write_lines
 from annualbert.analyses.engine.cached_tasks import (
     CachedTask,
@@ -10,7 +9,7 @@ from annualbert.analyses.engine.cached_tasks import (
     TaskType,
 )
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
-from annualbert.analyses.mining.words import fields
+from annualbert.analyses.mining import fields
 from annualbert.analyses.mining.words.analyses import periods
 from annualbert.analyses.mining.words.distances import GROUPS
 from annualbert.corpus.categories import primary_field
@@ -18,7 +17,8 @@ from annualbert.corpus.sampling import document_numbers, papers_in, sampled
 from annualbert.corpus.shards import row_name
 
 MATCHING = TaskType("periods", f"{__name__}:write_periods", Machine.CPU, version=2)
-COMPARING = TaskType("shifts", f"{__package__}.uses:compare_uses", Machine.GPU, version=2)
+COMPARING = TaskType("shifts", f"{__package__}.topics:compare_topics", Machine.CPU, version=3)
+ABSTRACTS_A_MINUTE = 50_000
 FILES = ("early.jsonl", "late.jsonl")
 COLUMNS = (
     *("rank", "word", "shift", "floor", "papers_before", "papers_after"),
@@ -37,12 +37,11 @@ def find_shifts(context: AnalysisContext) -> Tables:
     arguments = {"corpus": corpus, "quotas": quotas, "seed": config.seed}
     matched = context.ask(CachedTask(MATCHING, "abstracts of two periods", arguments))
 
-    model, papers = config.years.model_of(spans[1][-1]), sum(quotas.values())
+    papers = sum(quotas.values())
     terms, least = context.terms, settings.min_count
     if terms.in_passages:  # a few long documents have as many words as many abstracts do
         least = min(least, max(GROUPS, min(mix.total() for mix in mixes) // 3))
     reading = {
-        "model": context.model(model),
         "periods": [matched.source(file) for file in FILES],
         "seed": config.seed,
         "min_count": least,
@@ -55,7 +54,7 @@ def find_shifts(context: AnalysisContext) -> Tables:
     notes = [
         f"{papers:,} {texts} of each period were read. {found['compared']:,} words are in at least "
         f"{least} {terms.counted} of each, and {found['moved']:,} of them moved past the noise "
-        f"floor. A text is read up to its first {min(config.model.max_length, 512) - 2} words."
+        "floor."
     ]
     if fields.differ(*mixes):
         notes.append(
@@ -63,7 +62,7 @@ def find_shifts(context: AnalysisContext) -> Tables:
             "matched by field, but a change in what the corpus collects may still pass for a "
             "change of meaning. `mining.shifts.early` and `late` choose other periods."
         )
-    about = {"model": f"M_{model}", "early": early, "late": late}
+    about = {"early": early, "late": late}
     rows = [[row[column] for column in COLUMNS] for row in found["rows"]]
     return Tables({"shifts": Rows(COLUMNS, rows)}, notes, about)
 

@@ -23,12 +23,12 @@ def means(totals: np.ndarray) -> np.ndarray:
     return totals[0] / np.where(totals[1], totals[1], np.nan)
 
 
-def features(losses: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+def features(losses: np.ndarray, unknown: np.ndarray, *word_scores: np.ndarray) -> np.ndarray:
     """What each model (a column) gains on the one before, in loss and in words that it knows.
 
     How hard a text is for all of them drops out.
     """
-    return np.hstack([np.diff(losses), np.diff(unknown)])
+    return np.hstack([np.diff(losses), np.diff(unknown), *word_scores])
 
 
 def median_years(chances: np.ndarray, years: Sequence[int]) -> np.ndarray:
