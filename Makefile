@@ -1,8 +1,10 @@
 PYTHON ?= python3
+DATA ?= ../shared/data
+FOLDER ?= validation
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo lint test test-full bench bench-loss
+.PHONY: install demo lint test test-full bench bench-loss validate
 
 install: $(INSTALLED)
 
@@ -39,3 +41,7 @@ bench: $(INSTALLED)
 
 bench-loss: $(INSTALLED)
 	$(BIN)/python -m benchmarks.training.time_to_loss $(PROJECT)
+
+# ONLY, if given, names some of the checks.
+validate: $(INSTALLED)
+	$(BIN)/python -m benchmarks.validation $(DATA) $(FOLDER) $(if $(ONLY),--only $(ONLY))

@@ -92,8 +92,9 @@ def _fill(arguments: argparse.Namespace) -> None:
 def _trend(arguments: argparse.Namespace) -> None:
     series = _open(arguments)
     sentence, words = arguments.sentence, arguments.words
-    asked = (None, [sentence, *words]) if arguments.real_contexts else (sentence, words)
-    _answer("trend", series.trend(*asked, _years(arguments, series)), arguments)
+    if arguments.real_contexts:
+        sentence, words = None, [sentence, *words]
+    _answer("trend", series.trend(sentence, words, _years(arguments, series)), arguments)
     _say_if_single(series)
 
 

@@ -77,7 +77,7 @@ def prescience_section(facts: Facts) -> Section | None:
         "How much less a {paper} surprises the model of "
         f"{found.about['horizon']} year(s) later than the last model before it. This looks ahead "
         "on purpose, so it cannot have been known at the time. Up to "
-        f"{documents.groupby('year').size().to_numpy().max(initial=0):,} {{papers}} a year were scored."
+        f"{max(documents['year'].value_counts(), default=0):,} {{papers}} a year were scored."
     )
     single = ["With one chain there are no intervals, and another seed may change the order."]
     notes = found.notes + single * (facts.config.replicates == 1)

@@ -7,7 +7,7 @@ from transformers import AutoModelForMaskedLM
 
 from annualbert.analyses.encoders.word_losses import word_losses
 from annualbert.analyses.mining.intervals import over_replicates
-from annualbert.analyses.mining.surprise import Expectation, Surprise, by_word, summary
+from annualbert.analyses.mining.surprise import UNSCORED, Expectation, Surprise, by_word, summary
 from annualbert.errors import UserError
 from annualbert.series.models import Models
 
@@ -39,12 +39,10 @@ def text_rows(
     about: Sequence[tuple[object, ...]], found: dict[int, Read]
 ) -> Iterator[Sequence[object]]:
     for place, start in enumerate(about):
-        words, own = found.get(place, (None, None))
-        yield (
-            (*start, len(words), *summary(own))
-            if own and words is not None
-            else (*start, *[None] * 6)
-        )
+        if place in found:
+            yield *start, len(found[place][0]), *summary(found[place][1])
+        else:
+            yield *start, None, *UNSCORED
 
 
 def word_rows(

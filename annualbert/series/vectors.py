@@ -51,7 +51,9 @@ class Vectors:
         first, parts, improvised = self._models.years[0], [], False
         for year in np.unique(readers).tolist():
             parts.append(
-                self.raw([texts[n] for n in np.flatnonzero(readers == year)], year, pooling)
+                self.raw(
+                    [texts[n] for n in np.flatnonzero(readers == year).tolist()], year, pooling
+                )
             )
             if not aligned or year == first:
                 continue

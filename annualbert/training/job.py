@@ -85,7 +85,7 @@ class Job(BaseModel):
     earlier: list[TokenFile] = []  # its ancestors' tokens, so in `parent` already
     data: dict[str, Any] = {}  # what the tokens were made from, for the card and the plan
     # Not stored: one project's second replicate may be another's first.
-    replicate: int = Field(1, exclude=True)
+    replicate: int = Field(default=1, exclude=True)
 
     @property
     def published_name(self) -> str:

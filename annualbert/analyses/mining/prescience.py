@@ -19,7 +19,14 @@ from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Ta
 from annualbert.analyses.mining import fields
 from annualbert.analyses.mining.intervals import over_replicates
 from annualbert.analyses.mining.samples import TEXTS, whole_text
-from annualbert.analyses.mining.surprise import Expectation, Surprise, by_word, later_model, summary
+from annualbert.analyses.mining.surprise import (
+    UNSCORED,
+    Expectation,
+    Surprise,
+    by_word,
+    later_model,
+    summary,
+)
 from annualbert.analyses.mining.words.history import History
 from annualbert.corpus.sampling import papers_in, sampled
 from annualbert.storage import layout
@@ -35,6 +42,8 @@ DOCUMENTS = (
     *("prescience", "low", "high", "by_model", "by_frequency", "words"),
 )
 BY_WORD = ("year", "rank", "word", "uses", "surprise", "prescience", "low", "high")
+
+Row = tuple[Any, ...]
 
 
 def rank_documents(context: AnalysisContext) -> Tables:
@@ -59,7 +68,7 @@ def rank_documents(context: AnalysisContext) -> Tables:
         for year, texts in drawn.items()
         if texts.value
     }
-    history, documents, words = History(layout.RESULTS), [], []
+    history, documents, words = History(layout.RESULTS), list[Row](), list[Row]()
     for year, readings in asked.items():
         own = [_surprises(Expectation(history, model), each) for model, each in readings.items()]
         spelled = read_lines(next(iter(readings.values()))[0].source(WORDS).path)
@@ -91,13 +100,13 @@ def _documents(
     spelled: list[list[str]],
     before: Surprise,
     later: Surprise | None = None,
-) -> list[tuple[Any, ...]]:
+) -> list[Row]:
     """The most prescient come first."""
     gained, rows, start = later and before.less(later), [], 0
     for (name, title), texts in groupby(zip(owners, spelled, strict=True), lambda pair: pair[0]):
         words = [word for _, text in texts for word in text]
         own = slice(start, start := start + len(words))
-        prescience, leading = (np.nan,) * 5, ""
+        prescience, leading = UNSCORED, ""
         if gained and words:
             prescience, sums = summary(gained.of(own)), by_word(words, gained.of(own))
             leading = " ".join(sorted(sums, key=lambda word: -sums[word][1].mean())[:SHOWN])
@@ -105,10 +114,8 @@ def _documents(
     return sorted(rows, key=lambda row: -np.nan_to_num(row[6], nan=-np.inf))
 
 
-def _words(
-    year: int, words: list[str], before: Surprise, later: Surprise
-) -> Iterator[tuple[Any, ...]]:
-    """By their gain for each use, times the root of their uses: neither rare nor common words win."""
+def _words(year: int, words: list[str], before: Surprise, later: Surprise) -> Iterator[Row]:
+    """By their gain for each use, times the root of their uses, which favours neither extreme."""
     surprising, gained = by_word(words, before), by_word(words, before.less(later))
     ranked = sorted(gained, key=lambda word: -gained[word][1].mean() / gained[word][0] ** 0.5)
     for rank, word in enumerate(ranked[:WORDS_A_YEAR], start=1):

@@ -14,6 +14,7 @@ MEMORY = 0.9  # the weight of a year's counts beside the next year's
 NEW_WORD_USES = 15  # in the first model's text: no word counts as rarer
 FEWEST_WORDS = 1_000_000  # that the first model's text is taken to have
 CEILING_WITHOUT_COUNTS = 20.0  # nats
+UNSCORED: tuple[float, ...] = (np.nan,) * 5
 
 
 class Surprise(NamedTuple):
@@ -60,7 +61,7 @@ class Expectation:
 def summary(found: Surprise) -> tuple[float, ...]:
     """Over its words: the mean with its interval, and the means of its two parts."""
     if not len(found.by_frequency):
-        return (np.nan,) * 5
+        return UNSCORED
     parts = (
         *over_replicates(found.total.mean(axis=1)),
         found.by_model.mean(),

@@ -83,10 +83,12 @@ def _trend_rows(
     years: str, answers: list[list[Result]], counts: Sequence[Sequence[int | None]]
 ) -> Iterator[Row]:
     """`answers` is by year and replicate, and `counts` by year and word."""
-    for kind, summary in {"in real contexts": np.mean, "in one sentence": lambda x: x[0]}.items():
+    for kind, most in {"in real contexts": None, "in one sentence": 1}.items():
         lines = [
             [
-                trends.probability([summary(each.value[word]) for each in replicates], own[word])
+                trends.probability(
+                    [np.mean(each.value[word][:most]) for each in replicates], own[word]
+                )
                 for replicates, own in zip(answers, counts, strict=True)
             ]
             for word in range(len(counts[0]))

@@ -53,15 +53,13 @@ def changes(similar: np.ndarray, periods: np.ndarray, years: Iterable[int]) -> l
     """From what `read_uses` gives."""
     counts = {year: int((periods == year).sum()) for year in years}
     since = next((year for year, uses in counts.items() if uses >= FEWEST_USES), None)
-    rows, several = [], len(similar) > 1
+    rows = []
     for year, uses in counts.items():
-        if uses < FEWEST_USES:
+        if since is None or uses < FEWEST_USES:
             rows.append(Change(year, uses, since))
         elif year == since:
-            zero = over_replicates(np.zeros(len(similar)))
-            rows.append(
-                Change(year, uses, since, *map(float, zero), 0.0, False if several else None)
-            )
+            end, real = (0.0, False) if len(similar) > 1 else (None, None)
+            rows.append(Change(year, uses, since, 0.0, end, end, 0.0, real))
         else:
             own = np.flatnonzero(np.isin(periods, [since, year]))
             found = _compare(similar[:, own[:, None], own], periods[own] == since)
