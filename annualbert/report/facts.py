@@ -38,7 +38,8 @@ class Facts:
 
     @cached_property
     def prepared(self) -> Prepared:
-        return Prepared.load(self.store, read_manifest("plan")["models"])
+        planned = read_manifest("plan")["models"]
+        return Prepared.load(self.store, (n for n in planned if layout.split_name(n)[1] == 1))
 
     @cached_property
     def terms(self) -> Terms:

@@ -48,11 +48,15 @@ def trend(figure: Figure, table: DataFrame) -> None:
     panels = figure.subplots(1 + counted, sharex=True, squeeze=False)[:, 0]
     lines(panels[0], table, "probability")
     panels[0].set_ylabel("probability at the [MASK]")
-    panels[0].set_title(ONE_CHAIN if table["low"].isna().all() else "with 95% intervals", size=10)
+    panels[0].set_title(_trust(table))
     figure.legend(loc="outside right upper")
     if counted:
         lines(panels[1], table, "per_million")
         panels[1].set_ylabel("uses in a million words")
+
+
+def _trust(table: DataFrame) -> str:
+    return ONE_CHAIN if table["low"].isna().all() else "Bands are 95% intervals."
 
 
 def lines(axes: Axes, table: DataFrame, value: str) -> None:
@@ -80,7 +84,7 @@ def _line(axes: Axes, rows: DataFrame, value: str, label: str) -> None:
 
 
 def change(figure: Figure, table: DataFrame) -> None:
-    axes = figure.add_subplot(ylabel="change", title=ONE_CHAIN * table["low"].isna().all())
+    axes = figure.add_subplot(ylabel="change", title=_trust(table))
     change_line(axes, table)
     figure.legend(loc="outside right upper")
 

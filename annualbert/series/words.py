@@ -1,7 +1,8 @@
 """`fill`, `trend`, `neighbors`, `change` and `examples`: the questions about words."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from transformers import AutoModel, AutoModelForMaskedLM
@@ -36,13 +37,22 @@ def fill(models: Models, sentence: str, years: list[int], top: int) -> Rows:
     _warn_of_unknown_words(unsure)
 
 
+class Point(NamedTuple):
+    """What one year's replicates say of one word."""
+
+    status: str
+    logs: list[float]
+    rank: int | None
+    uses: int | None
+
+
 def trend(
     models: Models, corpus: Corpus, sentence: str | None, words: list[str], years: list[int]
 ) -> Rows:
     blank = None if sentence is None else MaskedSentence.of(sentence)
     spaced, unsure = blank.spaced if blank else True, []
     contexts = {} if blank else {word: _heldout_uses(corpus, word) for word in words}
-    entered = {word: models.entry_year(word, spaced) for word in words}
+    points: dict[str, list[Point]] = {word: [] for word in words}
     for year in years:
         lookup, guesses = models.lookup(year), []
         entries = {word: lookup.look_up(word, spaced) for word in words}
@@ -53,7 +63,7 @@ def trend(
             for word, entry in entries.items()
             if entry.ids
         }
-        logs: dict[str, list[float]] = {word: [] for word in questions}
+        logs: dict[str, list[float]] = {word: [] for word in words}
         for model in models.replicates(year, AutoModelForMaskedLM):
             guesses += [guess(lookup, model, blank)] if blank else []
             for word, own in questions.items():
@@ -61,11 +71,18 @@ def trend(
         found = Guess.joined(guesses) if blank else None
         unsure += [year] * bool(found and found.unknown_words)
         for word, entry in entries.items():
-            count = _count(models, corpus, entry, year)
-            value, *interval = trends.probability(logs[word], count) if entry.ids else [None] * 3
-            uses = count, models.history.per_million(count, year), entered[word]
-            yield year, word, entry.status, value, found and found.rank(entry), *uses, *interval
+            rank, uses = found.rank(entry) if found else None, _count(models, corpus, entry, year)
+            points[word].append(Point(entry.status, logs[word], rank, uses))
     _warn_of_unknown_words(unsure)
+
+    lines = {
+        w: trends.line([p.logs for p in own], [p.uses for p in own]) for w, own in points.items()
+    }
+    entered = {word: models.entry_year(word, spaced) for word in words}
+    for (place, year), word in product(enumerate(years), words):
+        (status, _, rank, uses), (value, *interval) = points[word][place], lines[word][place]
+        rate = models.history.per_million(uses, year)
+        yield year, word, status, value, rank, uses, rate, entered[word], *interval
 
 
 def _heldout_uses(corpus: Corpus, word: str) -> list[Any]:

@@ -19,6 +19,8 @@ from tests.series.toy import (
     wordpiece_model,
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore:This series has no text")
+
 
 @pytest.fixture(scope="module")
 def series(results):
@@ -87,9 +89,34 @@ def test_embed_never_uses_a_model_later_than_the_text(series, results):
     models = [2011, 2008, 2009, 2009, 2009]
     states = [stock_states(results / f"M_{m}", t) for m, t in zip(models, texts, strict=True)]
     assert series.model_years(years) == models
-    assert np.allclose(series.embed(texts, years), [each[0] for each in states], atol=1e-5)
-    pooled = series.embed(pd.Series(texts, index=[9, 7, 5, 3, 1]), years, "mean")
+    cls = series.embed(texts, years, "cls", aligned=False)
+    assert np.allclose(cls, [each[0] for each in states], atol=1e-5)
+    pooled = series.embed(pd.Series(texts, index=[9, 7, 5, 3, 1]), years, aligned=False)
     assert np.allclose(pooled, [each.mean(0) for each in states], atol=1e-5)
+
+
+def test_a_long_text_is_embedded_whole(series, results):
+    halves = ["we study " * 12, "a graph " * 12]
+    states = np.vstack([stock_states(results / "M_2008", half) for half in halves])
+    assert np.allclose(series.embed("".join(halves), 2008), states.mean(0), atol=1e-5)
+
+
+def test_without_a_corpus_no_later_text_moves_an_aligned_vector(series):
+    texts = ["we study", "a graph", "the network", "resnet vgg"]
+    with pytest.warns(UserWarning, match="as `anchors`"):
+        vectors = series.embed(texts, [2008, 2009, 2009, 2011])
+        assert np.allclose(series.embed(texts[:3], [2008, 2009, 2009]), vectors[:3], atol=1e-5)
+    alone, together = (series.embed(each, 2011, anchors=texts[:3]) for each in (texts[3], texts))
+    assert np.allclose(alone, together[3], atol=1e-5)
+
+
+def test_a_phrase_is_predicted_word_by_word(series, results):
+    folder, sentence = results / "M_2011", "We study a [MASK] ."
+    first = stock_probabilities(folder, "We study a [MASK] [MASK] .")["graph"]
+    second = stock_probabilities(folder, "We study a graph [MASK] .")["network"]
+    found = series.trend(sentence, ["Graph network", "graph qubit"], 2011)
+    assert found["probability"][0] == pytest.approx(first * second, rel=1e-4)
+    assert found["status"].tolist() == ["known", "absent"] and found["rank"].isna().all()
 
 
 @pytest.mark.parametrize(
@@ -115,25 +142,24 @@ def test_a_bare_year_names_its_own_model(series):
 
 def test_what_could_spoil_a_study_is_a_warning(series, tmp_path, recwarn):
     ahead = Series(own_series(tmp_path, through=2011))
-    ahead.embed("a graph", 2011)
+    ahead.embed("a graph", 2011, aligned=False)
     assert not recwarn
     with pytest.warns(UserWarning, match="Lookahead: 1 text"):
         ahead.embed(["a graph", "a graph"], [2010, 2011])
     with pytest.warns(UserWarning, match="Lookahead: 1 text"):
         ahead.embed(["a graph", "a graph"], ["2011-06-01", "2012-06-01"])
     with pytest.warns(UserWarning, match="1 text.* longer"):
-        series.embed(["graph " * 30, "graph " * 31], 2008)
+        series.embed(["graph " * 30, "graph " * 31], 2008, "cls")
     (tmp_path / "M_2009" / "OUTDATED.txt").touch()
     with pytest.warns(UserWarning, match="models of 2009 do not match"):
         Series(tmp_path)
 
 
-def test_without_a_calibration_a_date_says_so_and_has_no_error(series):
+def test_without_a_calibration_a_date_says_so_and_gives_no_year(series):
     with pytest.warns(UserWarning) as caught:
         table = series.date(["we study a graph .", "qubit"])
-    assert "favours late years" in str(caught[0].message) and "1 text" in str(caught[1].message)
-    assert f"loss_{table['year'][0]}" == table.filter(like="loss_").iloc[0].idxmin()
-    assert table["error"].isna().all() and pd.isna(table["year"][1])
+    assert "no year is given" in str(caught[0].message) and "1 text" in str(caught[1].message)
+    assert table[["year", "error"]].isna().all(axis=None) and table["loss_2008"][0] > 0
 
 
 def test_interpolation_at_the_endpoints_gives_the_endpoints(series, results, tmp_path):
@@ -163,16 +189,18 @@ def test_other_peoples_series_open_whatever_their_tokenizer(tmp_path, write, mas
     for sentence in (SENTENCE, SENTENCE.replace("[MASK]", "<mask>")):
         graph, resnet = series.trend(sentence, ["graph", "resnet"], 2019).to_dict("records")
         assert graph["probability"] == pytest.approx(stock[token], rel=1e-4)
-        assert resnet["status"] == "split" and np.isnan(resnet["probability"])
+        assert resnet["status"] == "split" and 0 < resnet["probability"] < 1
     every = series.fill(SENTENCE, 2019, top=999)
-    assert every.set_index("word")["probability"]["graph"] == graph["probability"]
+    assert every.set_index("word")["probability"]["graph"] == pytest.approx(graph["probability"])
     assert every["word"].str.startswith("##").any() and every["count"].isna().all()
     assert not series.neighbors("graph")["neighbor"].str.startswith("##").any()
     assert np.allclose(
-        series.embed("a graph", 2019)[0], stock_states(first, "a graph")[0], atol=1e-5
+        series.embed("a graph", 2019)[0], stock_states(first, "a graph").mean(0), atol=1e-5
     )
     with pytest.warns(UserWarning, match="No calibration"):
-        assert series.date("We study a graph.")["year"][0] in series.years
+        assert series.date("We study a graph.")["year"].isna().all()
+    found = series.surprise("We study resnet.", 2020).iloc[0]
+    assert found["words"] == 3 and found["surprise"] == found["by_model"] > 0
 
 
 @pytest.mark.parametrize(
@@ -183,9 +211,10 @@ def test_other_peoples_series_open_whatever_their_tokenizer(tmp_path, write, mas
         (lambda s: s.fill("a " * 40 + "[MASK]"), "reads at most 32"),
         (lambda s: s.fill(SENTENCE, 2010), "no model of 2010. The series has 2008, 2009, 2011"),
         (lambda s: s.fill(SENTENCE, top=0), "at least 1"),
-        (lambda s: s.trend(SENTENCE, "graph network"), "not one word"),
+        (lambda s: s.trend(None, "graph"), "reads the corpus"),
+        (lambda s: s.surprise("a graph", 2009, by="sentence"), "'text' or 'word'"),
         (lambda s: s.neighbors("graph-network"), "not one word"),
-        (lambda s: s.neighbors(""), "not one word"),
+        (lambda s: s.neighbors(""), "one word or phrase"),
         (lambda s: s.embed("a graph", 2007), "end of 2008, which is past 2007"),
         (lambda s: s.embed("a graph", "2008-12-31"), "past 2008-12-31.* the bare year 2008"),
         (lambda s: s.embed("a graph", pd.NaT), "not a year"),

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from tokenizers import ByteLevelBPETokenizer, SentencePieceUnigramTokenizer
 from tokenizers.implementations import BertWordPieceTokenizer
-from transformers import AutoModel, AutoTokenizer, BertModel
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer, BertModel
 
 from annualbert.analyses.encoders.baselines import (
     VECTORS,
@@ -16,11 +17,13 @@ from annualbert.analyses.encoders.baselines import (
     embedding,
     fetched_baselines,
 )
-from annualbert.analyses.encoders.loading import by_length, load_tokenizer
+from annualbert.analyses.encoders.loading import by_length, load_reader, load_tokenizer, windows
 from annualbert.analyses.encoders.texts import write_lines
+from annualbert.analyses.encoders.word_losses import word_losses
 from annualbert.analyses.evaluation.vocabularies import entries, overlaps
 from annualbert.config.evaluation import Baseline
 from tests.analyses.inline import Inline, records, source
+from tests.series.toy import wordpiece_model
 from tests.tiny import random_weights, tiny_model
 
 
@@ -35,7 +38,7 @@ def test_embeddings_are_the_stock_models_cls_vectors_in_the_order_given(tmp_path
     model = tiny_model(tmp_path / "model")
     texts = ["we study", "the model " * 40, "", "a [MASK] zebra", "quark graph in detail ."]
     write_lines(tmp_path / "texts", texts)
-    cached_task = embedding("test", source(model), source(tmp_path / "texts"), len(texts))
+    cached_task = embedding("test", source(model), source(tmp_path / "texts"), len(texts), "cls")
     file, value = Inline(tmp_path).finish(
         lambda s: (s.ask(cached_task).source(VECTORS), s.ask(cached_task).value)
     )
@@ -45,7 +48,30 @@ def test_embeddings_are_the_stock_models_cls_vectors_in_the_order_given(tmp_path
         inputs = tokenizer(plain, truncation=True, max_length=32, return_tensors="pt")
         with torch.no_grad():
             assert np.allclose(vector, stock(**inputs).last_hidden_state[0, 0], atol=2e-3)
-    assert value["unknown_share"] == 4 / (2 + 30 + 5 + 5)
+    assert value["unknown_share"] == 4 / (2 + 80 + 5 + 5)
+
+
+@given(st.lists(st.integers(0, 200), max_size=5), st.integers(3, 40))
+def test_windows_hold_every_token_once_in_even_parts(lengths, longest):
+    tokenizer = Mock(model_max_length=longest, return_value={"input_ids": [-1, -2]})
+    found = windows(tokenizer, [range(length) for length in lengths])
+    for text, length in enumerate(lengths):
+        own = [window.ids for window in found if window.text == text]
+        assert [token for ids in own for token in ids[1:-1]] == list(range(length))
+        assert max(map(len, own)) <= min(longest, min(map(len, own)) + 1)
+
+
+@torch.no_grad()
+def test_a_split_words_loss_is_that_of_its_pieces_masked_together(tmp_path):
+    tokenizer, model = load_reader(wordpiece_model(tmp_path), AutoModelForMaskedLM)
+    [(words, losses)] = word_losses(tokenizer, model, ["We study Resnet."])
+    ids = tokenizer("We study Resnet.", return_tensors="pt")["input_ids"]
+    masked = ids.clone()
+    masked[0, 3:5] = tokenizer.mask_token_id
+    expected = -model(masked).logits[0, 3:5].log_softmax(1).gather(1, ids[0, 3:5, None]).sum()
+    assert words == ["we", "study", "resnet"] and losses[2] == pytest.approx(
+        expected.item(), abs=1e-4
+    )
 
 
 @given(st.lists(st.integers(1, 600)), st.integers(1, 2000))

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from annualbert.analyses.mining.dating.fitting import errors
 from annualbert.analyses.mining.forests import split_by_document
 from annualbert.analyses.mining.forgetting import by_document, mean_loss
-from annualbert.analyses.mining.words.fitting import errors
 
 
 def test_repeating_a_documents_passages_shrinks_no_error():

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-
-import numpy as np
+from statistics import fmean
 
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
@@ -85,12 +84,10 @@ def _trend_rows(
     """`answers` is by year and replicate, and `counts` by year and word."""
     for kind, most in {"in real contexts": None, "in one sentence": 1}.items():
         lines = [
-            [
-                trends.probability(
-                    [np.mean(each.value[word][:most]) for each in replicates], own[word]
-                )
-                for replicates, own in zip(answers, counts, strict=True)
-            ]
+            trends.line(
+                [[fmean(each.value[word][:most]) for each in replicates] for replicates in answers],
+                [own[word] for own in counts],
+            )
             for word in range(len(counts[0]))
         ]
         for span, pairs in (

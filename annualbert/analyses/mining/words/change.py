@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annualbert.analyses.encoders.contextual import span_vectors
-from annualbert.analyses.mining.intervals import over_replicates
+from annualbert.analyses.mining.intervals import over_replicates, sampling_reach
 from annualbert.analyses.mining.words.usage import Usage
 
 USES = 200  # that are read of a period
@@ -80,7 +80,11 @@ def _compare(
     variance = max(
         by_chance.var(), sum(pull[side].var(ddof=1) / side.sum() for side in (first, ~first))
     )
-    change, low, high = map(
-        float, over_replicates([shift(each, first) for each in similar], variance)
-    )
+    each = np.array([shift(own, first) for own in similar])
+    # Seeds differ mostly in the scale of a change, which its square root evens out.
+    roots = np.array(over_replicates(np.sign(each) * abs(each) ** 0.5))
+    middle, *ends = np.sign(roots) * roots**2
+    below, above = np.hypot(np.subtract(ends, middle), sampling_reach(variance)).tolist()
+    change = float(each.mean())
+    low, high = change - below, change + above
     return change, low, high, floor, (change > floor and low > 0) if len(similar) > 1 else None

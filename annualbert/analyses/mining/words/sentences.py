@@ -1,5 +1,7 @@
 """Fig. 5: the probabilities of words at a [MASK], year by year and in other models."""
 
+from collections import defaultdict
+
 from annualbert.analyses.encoders.baselines import ask_for_baselines, fetched_baselines
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
@@ -51,16 +53,19 @@ def follow(context: AnalysisContext) -> Tables:
     }
     found = context.ask(CachedTask(FILLING, "words at a [MASK]", arguments)).value
 
-    rows = []
+    lines = defaultdict(list)  # a word's rows in the yearly models, or in one other model
     for row in found["rows"]:
         year, spelling = years.get(row["model"]), row["word"].lower()
         count = history.count(spelling, year) if year else None
         if year and count is None and row["logs"]:  # a phrase
             count = Usage(shards_of(context.corpus), spelling).count(periods_of(context)[year])
-        estimate = trends.probability(row["logs"], count) if row["logs"] else [None] * 3
-        row |= dict(zip(("probability", "low", "high"), estimate, strict=True))
         row |= {"year": year, "count": count, "entry_year": history.entry_years.get(spelling)}
-        rows.append([row[column] for column in COLUMNS])
+        lines[row["sentence"], row["word"], None if year else row["model"]].append(row)
+    for own in lines.values():
+        estimates = trends.line([row["logs"] for row in own], [row["count"] for row in own])
+        for row, (value, low, high) in zip(own, estimates, strict=True):
+            row |= {"probability": value, "low": low, "high": high}
+    rows = [[row[column] for column in COLUMNS] for row in found["rows"]]
     notes = [
         *pretrained.notes,
         *(

@@ -1,6 +1,6 @@
 """A word's probability over the years, with the interval that says whether it moved."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,12 +10,17 @@ CONTEXTS = 50  # held-out sentences in which a word is asked for, where the user
 DISPERSION = 3  # the variance of a word's count over its mean: a document repeats its words
 
 
-def probability(logs: Any, count: int | None) -> Estimate:
-    """From each replicate's log probability, and the word's uses in the model's own text."""
-    sampling = 0 if count is None else DISPERSION / (count + 1)
-    return Estimate(
-        *(float(np.exp(np.minimum(each, 0))) for each in over_replicates(logs, sampling))
-    )
+def line(logs: Sequence[Sequence[float]], counts: Sequence[int | None]) -> list[Estimate]:
+    """For each year, from its replicates' log probabilities and the word's uses in its text.
+
+    A year whose model lacks the word has no logs, and gets NaN.
+    """
+    found = np.full((len(logs), 3), np.nan)
+    if known := [place for place, own in enumerate(logs) if own]:
+        sampling = [0 if count is None else DISPERSION / (count + 1) for count in counts]
+        values = np.transpose([logs[place] for place in known])
+        found[known] = np.transpose(over_replicates(values, np.array(sampling)[known], pooled=True))
+    return [Estimate(*row) for row in np.exp(np.minimum(found, 0)).tolist()]
 
 
 def direction(before: Estimate, after: Estimate) -> int:

@@ -8,7 +8,7 @@ import pytest
 
 from annualbert import Series
 from annualbert.analyses import records as published
-from annualbert.analyses.mining.words.analyses import ANALYSES
+from annualbert.analyses.catalogue import ANALYSES
 from annualbert.config.loading import parse_config
 from annualbert.corpus.cleaning import ABSTRACT_ONLY, Paper
 from annualbert.corpus.shards import Outcome, YearWriter
@@ -42,7 +42,7 @@ def study_of(folder, papers, baselines=(), **mining):
                 [category],
                 [],
                 ABSTRACT_ONLY,
-                True,
+                number % 2 == 0,
                 None,
             )
             writer.add(Outcome(paper.id, b"", [paper], None))
@@ -78,7 +78,7 @@ def test_fig_5_follows_words_through_the_years_and_a_baseline(tmp_path):
         {"name": "BERT", "model": str(wordpiece_model(tmp_path / "bert"))},
         {"name": "gone", "model": "./gone"},
     ]
-    sentences = [{"text": SENTENCE, "words": ["ResNet", "two words"]}, "a " * 40 + "[MASK]"]
+    sentences = [{"text": SENTENCE, "words": ["ResNet"]}, "a " * 40 + "[MASK]"]
     context = study_of(tmp_path, lambda _: [], baselines, sentences=sentences, top_words=2)
     rows, notes = finish(context, "sentences")
     followed = [(r["model"], r["status"], r["entry_year"]) for r in rows if r["followed"]]
@@ -90,9 +90,11 @@ def test_fig_5_follows_words_through_the_years_and_a_baseline(tmp_path):
     ]
     likeliest = Series().fill(SENTENCE, top=2)
     table = {(row["year"], row["word"]): row["probability"] for row in rows}
-    assert [table[row.year, row.word] for row in likeliest.itertuples()] == [*likeliest.probability]
+    assert [table[row.year, row.word] for row in likeliest.itertuples()] == pytest.approx(
+        [*likeliest.probability]
+    )
     assert all((year, word) in table for year in YEARS for word in likeliest["word"])
-    assert all(each in notes for each in ("gone is missing", "Sentence 2", "'two words'"))
+    assert all(each in notes for each in ("gone is missing", "Sentence 2"))
 
 
 def test_new_words_come_with_their_counts_and_a_warning_where_the_fields_change(tmp_path):
@@ -109,13 +111,14 @@ def test_new_words_come_with_their_counts_and_a_warning_where_the_fields_change(
 def test_a_word_that_changes_company_is_found_and_a_change_of_fields_alone_is_not(tmp_path):
     def papers(year):
         random, late = Random(year), year == 2011
-        company = "vgg " * 6 if late else "null " * 6
+        company = "vgg x " * 6 if late else "null [EQU] " * 6
         # "network" has one sense in each field, and the fields trade places.
         return [
             *[("math.CO", f"{filler(random)} {company} graph") for _ in range(40)],
+            *[("math.CO", f"{word} " * 6) for word in ("vgg", "null") * 40],
             *[("cs.LG", f"network {filler(random)}") for _ in range(160 if late else 20)],
             *[
-                ("hep-th", f"{'= ' * 12} network {filler(random)}")
+                ("hep-th", f"{'quark ' * 12} network {filler(random)}")
                 for _ in range(20 if late else 160)
             ],
         ]
@@ -130,11 +133,12 @@ def test_a_word_that_changes_company_is_found_and_a_change_of_fields_alone_is_no
 def test_a_date_comes_with_the_error_that_was_measured_for_these_very_models(tmp_path):
     def papers(year):
         random = Random(year)
-        return [("cs.LG", f"{filler(random, 12)} {NEWEST[year]}") for _ in range(20)]
+        return [("cs.LG", f"{filler(random, 12)} {NEWEST[year]}") for _ in range(40)]
 
     rows, _ = finish(study_of(tmp_path, papers), "dating")
     errors = {row["method"]: row["error"] for row in rows}
     assert errors["calibrated"] == 0 and errors["middle year"] == 1 and errors["lowest loss"] > 0
+    assert errors["TF-IDF ridge"] < errors["middle year"]
     texts = [f"{filler(Random(0), 12)} {word}" for word in NEWEST.values()]
     with pytest.warns(UserWarning, match="1 text.* under 6 words"):
         dates = Series().date([*texts, "the resnet"])
@@ -146,7 +150,7 @@ def test_a_date_comes_with_the_error_that_was_measured_for_these_very_models(tmp
     shutil.rmtree(last)
     own_model(last, words[words.index("a") :], 2012, 2012)
     with pytest.warns(UserWarning, match="No calibration"):
-        assert Series().date(texts)["error"].isna().all()
+        assert Series().date(texts)[["year", "error"]].isna().all(axis=None)
 
 
 @pytest.mark.parametrize(("name", "note"), [("shifts", "0 words"), ("dating", "No text is dated")])

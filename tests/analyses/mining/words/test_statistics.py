@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from annualbert.analyses.mining.dating.fitting import cross_validated, errors, fit, year_classes
+from annualbert.analyses.mining.fields import differ
 from annualbert.analyses.mining.words.distances import GROUPS, Uses, shifts_and_floors
-from annualbert.analyses.mining.words.fields import differ
-from annualbert.analyses.mining.words.fitting import cross_validated, errors, fit
 
 
 def drawn(random, counts, moved=()):
@@ -62,6 +62,11 @@ def test_the_error_is_never_measured_on_the_papers_that_were_fitted():
 def test_each_year_weighs_the_same_in_the_error():
     truth, guess = np.array([(2008, 2008), (2008, 2010), *[(2010, 2010)] * 98]).T
     assert errors(guess, truth, np.arange(100)) == [100, 0.5, 0.5, 0.75]
+
+
+def test_years_with_few_documents_are_joined():
+    truth = np.array([2000, 2001, 2002, 2003, 2003, 2003, 2003, 2004, 2004, 2004, 2005])
+    assert year_classes(truth, np.arange(11)).tolist() == [2001] * 3 + [2003] * 4 + [2004] * 4
 
 
 def test_a_change_of_fields_is_told_from_the_noise_of_a_small_year():
