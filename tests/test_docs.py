@@ -30,6 +30,7 @@ NOT_RUN = {
     r"scripts/submit-controller|annualbert check.* --profile": "needs Slurm, as its own tests do",
     r"python (-m )?benchmarks[./](split|stages|extraction|training)": "a benchmark on real data",
     r"pytest ": "is a test of its own",
+    r"make validate": "takes hours, on real data",
     r"make bench": "takes a quarter of an hour; tests/training/test_benchmarks.py has its parts",
 }
 ELSEWHERE = {"apt", "aws", "cd", "hf", "source"}  # programs whose arguments are not ours to check

@@ -11,13 +11,14 @@ from sklearn.linear_model import Ridge
 from annualbert.analyses.encoders.texts import read_lines, write_lines
 
 MOST_WORDS = 100_000
+FEWEST_TEXTS = 3  # an export lists the words, and must not give away a single text's
 MOST_YEARS = 20  # that naive Bayes tells apart
 SMOOTHING = 0.02  # added to each word's weight in each year
 WORDS, WEIGHTS = "words.jsonl", "weights.npy"
 
 
 def tf_idf(texts: Sequence[str]) -> tuple[TfidfVectorizer, Any]:
-    vectorizer = TfidfVectorizer(sublinear_tf=True, max_features=MOST_WORDS)
+    vectorizer = TfidfVectorizer(sublinear_tf=True, min_df=FEWEST_TEXTS, max_features=MOST_WORDS)
     return vectorizer, vectorizer.fit_transform(texts)
 
 
