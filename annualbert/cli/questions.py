@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from annualbert.cli.options import add_question
 from annualbert.cli.output import add_output_options, print_table, warn_plainly
-from annualbert.errors import UserError, warn
+from annualbert.errors import UserError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -95,19 +95,10 @@ def _trend(arguments: argparse.Namespace) -> None:
     if arguments.real_contexts:
         sentence, words = None, [sentence, *words]
     _answer("trend", series.trend(sentence, words, _years(arguments, series)), arguments)
-    _say_if_single(series)
 
 
 def _change(arguments: argparse.Namespace) -> None:
-    series = _open(arguments)
-    _answer("change", series.change(arguments.word), arguments)
-    _say_if_single(series)
-
-
-def _say_if_single(series: "Series") -> None:
-    if series.replicates == 1:
-        cure = "Intervals take `replicates: 3` in the config, and `snakemake replicates`."
-        warn(f"This is one chain, so a rise or fall may come from its seed. {cure}")
+    _answer("change", _open(arguments).change(arguments.word), arguments)
 
 
 def _examples(arguments: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pandas import DataFrame, isna
 
-from annualbert.analyses.mining.dating.measure import RIDGE
+from annualbert.analyses.mining.dating.calibration import RIDGE
 from annualbert.report.drawing import INK, canvas, heatmap
 from annualbert.report.facts import Facts
 from annualbert.report.originals import Original

@@ -12,6 +12,7 @@ from annualbert.series.folders import description
 from annualbert.series.models import Models
 from annualbert.storage import layout
 from annualbert.storage.published import require_unchanged
+from annualbert.storage.series_record import SeriesRecord
 
 
 class Corpus:
@@ -29,16 +30,24 @@ class Corpus:
     @cached_property
     def shards(self) -> dict[int, Path]:
         """Empty for an export, and for other people's series."""
+        if not (name := self._name()):
+            return {}
         folders = {
-            year: self._results / layout.shards(own["name"], year).relative_to(layout.RESULTS)
-            for model, own in self._described.items()
-            for year in self.periods[model]
+            year: self._results / layout.shards(name, year).relative_to(layout.RESULTS)
+            for years in self.periods.values()
+            for year in years
         }
         if not all(map(Path.is_dir, folders.values())):
             return {}
         for folder in folders.values():
             require_unchanged(folder, self._results)
         return folders
+
+    def _name(self) -> str | None:
+        """The project's name for it: a model may have been trained under another."""
+        record = self._results / layout.SERIES.name
+        settings = SeriesRecord.read(record).settings if record.is_file() else {}
+        return (settings.get("corpus") or self._described[max(self._described)]).get("name")
 
     def usage(self, phrase: str) -> Usage:
         if not self.shards:
@@ -53,5 +62,6 @@ class Corpus:
         own = self._described[max(self._described)]
         if "settings" not in own:
             return list(texts)
-        tex = own["settings"]["corpus.table"].get("tex", terms_of(own).of_arxiv)
-        return [clean_text(text, tex) for text in texts]
+        of_arxiv = terms_of(own).of_arxiv if "terms" in own else own["name"] == "arxiv"
+        tex = own["settings"]["corpus.table"].get("tex", of_arxiv)
+        return [clean_text(text, tex) or text for text in texts]

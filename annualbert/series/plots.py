@@ -39,7 +39,10 @@ def fill(figure: Figure, table: DataFrame) -> None:
 
 
 def neighbors(figure: Figure, table: DataFrame) -> None:
-    figure.suptitle(f"Nearest to “{table['word'].iloc[0]}”")
+    single = (
+        "\nOne chain: another seed gives partly other words." if table["low"].isna().all() else ""
+    )
+    figure.suptitle(f"Nearest to “{table['word'].iloc[0]}”{single}")
     _word_grid(figure, table, "neighbor", "similarity")
 
 
@@ -56,7 +59,7 @@ def trend(figure: Figure, table: DataFrame) -> None:
 
 
 def _trust(table: DataFrame) -> str:
-    return ONE_CHAIN if table["low"].isna().all() else "Bands are 95% intervals."
+    return ONE_CHAIN if table["low"].isna().all() else "With 95% intervals."
 
 
 def lines(axes: Axes, table: DataFrame, value: str) -> None:
@@ -98,7 +101,7 @@ def change_line(axes: Axes, table: DataFrame) -> None:
 def surprise(figure: Figure, table: DataFrame) -> None:
     measure = "surprise" if "surprise" in table else "prescience"
     rows = table.dropna(subset=measure).nlargest(3 * MOST_LINES, measure)
-    axes = figure.add_subplot(xlabel=f"{measure}, in nats a word")
+    axes = figure.add_subplot(xlabel=f"{measure}, in nats a word", title=_trust(table))
     axes.barh(range(len(rows)), rows[measure], xerr=(rows["high"] - rows[measure]).fillna(0))
     axes.set_yticks(range(len(rows)), rows["word" if "word" in rows else "text"].str[:40])
     axes.invert_yaxis()

@@ -81,20 +81,22 @@ class Series:
         rows = of_words.trend(
             self._models, self._corpus, sentence, asked, chosen(years, self.years)
         )
-        return _table(
-            "year word status probability rank count per_million entry_year low high", rows
+        return self._with_doubt(
+            _table("year word status probability rank count per_million entry_year low high", rows)
         )
 
     def neighbors(self, word: str, years: Any = None, top: int = 10) -> DataFrame:
         """Each year's words nearest to `word`. A year that lacks it has one row that says so."""
         asked = _phrase(word), chosen(years, self.years), _some(top, "top")
         rows = of_words.neighbors(self._models, *asked)
-        return _table("year word status rank neighbor similarity count entry_year low high", rows)
+        return self._with_doubt(
+            _table("year word status rank neighbor similarity count entry_year low high", rows)
+        )
 
     def change(self, word: str) -> DataFrame:
         """How far each year's uses of a word or phrase are from its first uses."""
         rows = of_words.changes(self._models, self._corpus, _phrase(word))
-        return _table("year uses since change low high floor real", rows)
+        return self._with_doubt(_table("year uses since change low high floor real", rows))
 
     def examples(self, word: str, years: Any = None, top: int = 10) -> DataFrame:
         """Sentences of the corpus with a word or phrase, each from another document."""
@@ -190,6 +192,14 @@ class Series:
     @cached_property
     def _vectors(self) -> Vectors:
         return Vectors(self._models, self._corpus)
+
+    def _with_doubt(self, table: DataFrame) -> DataFrame:
+        if self.replicates == 1:
+            warn(
+                "This is one chain, so what differs between its years may come from its seed. "
+                "Intervals take `replicates: 3` in the config, and `snakemake replicates`."
+            )
+        return table
 
     def _models_before(self, dated: Sequence[Any]) -> list[int]:
         before = [model_before(each, self.years) for each in dated]

@@ -1,5 +1,6 @@
 """`embed`: each text's vector from its year's model, in the space of the first."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -48,28 +49,26 @@ class Vectors:
         anchors: Sequence[str] | None,
     ) -> np.ndarray:
         """`readers` has the year of each text's model."""
-        first, parts, improvised = self._models.years[0], [], False
-        for year in np.unique(readers).tolist():
-            parts.append(
-                self.raw(
-                    [texts[n] for n in np.flatnonzero(readers == year).tolist()], year, pooling
-                )
-            )
+        first, years = self._models.years[0], np.unique(readers).tolist()
+        parts, improvised = [], False
+        for year in years:
+            own = [texts[n] for n in np.flatnonzero(readers == year).tolist()]
+            parts.append(self.raw(own, year, pooling))
             if not aligned or year == first:
                 continue
-            maps = self._fit(year, anchors) if anchors else self.maps(year)
-            if not maps:
-                improvised, so_far = True, np.flatnonzero(readers <= year)
-                spread = so_far[:: -(-len(so_far) // alignment.ANCHORS)]
-                maps = self._fit(year, [texts[n] for n in spread])
-            parts[-1] = alignment.mapped(parts[-1], maps[pooling])
+            maps = self._fit(year, first, anchors) if anchors else self.maps(year)
+            improvised |= not maps
+            if not maps and (earlier := np.flatnonzero(readers < year).tolist()):
+                spread = earlier[:: math.ceil(len(earlier) / alignment.ANCHORS)]
+                maps = self._fit(year, years[0], [texts[n] for n in spread])
+            parts[-1] = alignment.mapped(parts[-1], maps[pooling]) if maps else parts[-1]
         if len({part.shape[1] for part in parts}) > 1:
             raise _other_widths()
         if improvised:
             warn(
-                "This series has no text of its first years, so each year was aligned on the given "
-                f"texts up to it. For vectors that compare between calls, give {alignment.ANCHORS} "
-                f"texts from {first} or earlier as `anchors`."
+                f"This series has no text to align on. These vectors are in the space of {years[0]}"
+                ", each year aligned on your texts before it, which takes hundreds to be good. "
+                f"Give {alignment.ANCHORS} texts from {first} or earlier as `anchors`."
             )
         return np.concatenate(parts)[np.argsort(np.argsort(readers, kind="stable"))]
 
@@ -78,15 +77,16 @@ class Vectors:
         if (file := map_file(self._models.folder, year)).is_file():
             with or_plainly(f"{file} cannot be read"):
                 return load_file(file)
-        return self._fit(year, self._base_texts) if self._corpus.shards else None
+        first = self._models.years[0]
+        return self._fit(year, first, self._base_texts) if self._corpus.shards else None
 
     @cached_property
     def _base_texts(self) -> list[str]:
         years = self._corpus.periods[self._models.years[0]]
         return alignment.draw_anchors(self._corpus.shards[year] for year in years)
 
-    def _fit(self, year: int, anchors: Sequence[str]) -> ByPooling:
-        read, first = self._anchors.setdefault(tuple(anchors), {}), self._models.years[0]
+    def _fit(self, year: int, first: int, anchors: Sequence[str]) -> ByPooling:
+        read = self._anchors.setdefault(tuple(anchors), {})
         for each in [each for each in (year, first) if each not in read]:
             read[each] = alignment.anchor_vectors(*self._reader(each), anchors)
         if read[year]["mean"].shape != read[first]["mean"].shape:
@@ -102,9 +102,10 @@ def save_maps(results: Path, export: Path) -> None:
     models = Models(results)
     vectors = Vectors(models, Corpus(models))
     for year in models.years[1:]:
-        if maps := vectors.maps(year):
-            map_file(export, year).parent.mkdir(exist_ok=True)
-            map_file(export, year).write_bytes(save(maps, {"annualbert_format": "1"}))
+        if not (maps := vectors.maps(year)):
+            return warn(f"{results} lacks the corpus, so the export has no maps for `embed`.")
+        map_file(export, year).parent.mkdir(exist_ok=True)
+        map_file(export, year).write_bytes(save(maps, {"annualbert_format": "1"}))
 
 
 def map_file(series: Path, year: int) -> Path:

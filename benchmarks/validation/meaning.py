@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from annualbert.analyses.encoders.contextual import Span, span_vectors
@@ -19,15 +20,15 @@ def dwug(projects: Projects) -> Iterator[Result]:
     gold = pd.read_csv(projects.file("change/dwug-en-gold.tsv"), sep="\t")
     uses["span"] = list(map(Span, uses["text"], uses["start"], uses["end"]))
     uses["form"] = [text[start:end].lower() for text, start, end in uses["span"]]
-    reader, scores = load_reader(ENCODER), []
+    reader, scores, random = load_reader(ENCODER), [], np.random.default_rng(0)
     for word in gold["word"]:
         # `change` follows one spelling: here the one that both periods use most.
         own = uses[uses["word"] == word]
         own = own[own["form"] == pd.crosstab(own["form"], own["period"]).min(axis=1).idxmax()]
         vectors, first = span_vectors(*reader, own["span"].tolist()), own["period"].eq(1).to_numpy()
         similar = vectors @ vectors.T
-        scores.append((shift(similar, first).item(), 1 - similar[first][:, ~first].mean()))
-    table = pd.DataFrame(scores, columns=["ours", "pairwise"])
+        scores.append([*_measures(similar, first), *_measures(similar, random.permutation(first))])
+    table = pd.DataFrame(scores, columns=["ours", "pairwise", "ours shuffled", "pairwise shuffled"])
     for name, rows in (
         ("odd", slice(1, None, 2)),
         ("even", slice(0, None, 2)),
@@ -43,3 +44,12 @@ def dwug(projects: Projects) -> Iterator[Result]:
             f"average pairwise distance: {found['pairwise']:.3f}",
             *target,
         )
+    yield Result(
+        "the same with the periods shuffled, which should be near 0",
+        f"{found['ours shuffled']:.3f}",
+        f"average pairwise distance: {found['pairwise shuffled']:.3f}",
+    )
+
+
+def _measures(similar: np.ndarray, first: np.ndarray) -> tuple[float, float]:
+    return shift(similar, first).item(), 1 - similar[first][:, ~first].mean()

@@ -87,7 +87,8 @@ def test_a_planted_rise_is_real_and_a_steady_year_is_not(series, sentence):
 
 
 def test_a_trend_is_the_geometric_mean_of_the_chains_and_one_chain_has_no_interval(series):
-    chains = [Series(f"results/replicates/{n}").trend(SENTENCE, "drone") for n in (2, 3)]
+    with pytest.warns(UserWarning, match="one chain"):
+        chains = [Series(f"results/replicates/{n}").trend(SENTENCE, "drone") for n in (2, 3)]
     assert chains[0][["low", "high"]].isna().all(axis=None)
     last = [stock_probabilities("results/M_2010", SENTENCE)["drone"]]
     logs = np.log(last + [each["probability"].iloc[-1] for each in chains])

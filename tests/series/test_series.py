@@ -19,7 +19,9 @@ from tests.series.toy import (
     wordpiece_model,
 )
 
-pytestmark = pytest.mark.filterwarnings("ignore:This series has no text")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:This series has no text", "ignore:This is one chain"
+)
 
 
 @pytest.fixture(scope="module")

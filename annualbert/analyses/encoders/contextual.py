@@ -39,8 +39,11 @@ def around(tokenizer: Any, spans: Sequence[Span]) -> list[Question]:
 
 
 @torch.inference_mode()
-def read_spans(tokenizer: Any, model: Any, spans: Sequence[Span]) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of each span's tokens; and the mean and the deviation of all the tokens read."""
+def span_vectors(tokenizer: Any, model: Any, spans: Sequence[Span]) -> np.ndarray:
+    """The mean of each span's tokens, of length 1.
+
+    It is standardised by all the tokens read, since a few dimensions would decide each cosine.
+    """
     vectors = np.empty((len(spans), model.config.hidden_size), np.float32)
     read, moments = around(tokenizer, spans), np.zeros((2, vectors.shape[1]))
     for batch, states in loading.hidden_states(model, [row for row, _ in read], LAYERS):
@@ -49,10 +52,4 @@ def read_spans(tokenizer: Any, model: Any, spans: Sequence[Span]) -> tuple[np.nd
             vectors[index], words = own[span].mean(0), own[1 : len(row) - 1]
             moments += [words.sum(0), (words**2).sum(0)]
     mean, square = moments / sum(len(row) - 2 for row, _ in read)
-    return vectors, np.array([mean, np.sqrt(np.maximum(square - mean**2, 1e-12))])
-
-
-def span_vectors(tokenizer: Any, model: Any, spans: Sequence[Span]) -> np.ndarray:
-    """Of length 1, and standardised, since a few dimensions would otherwise decide each cosine."""
-    vectors, (mean, deviation) = read_spans(tokenizer, model, spans)
-    return normalize((vectors - mean) / deviation)
+    return normalize((vectors - mean) / np.sqrt(np.maximum(square - mean**2, 1e-12)))

@@ -17,6 +17,7 @@ from annualbert.storage.files import file_digest
 from annualbert.storage.layout import PROVENANCE, WEIGHTS
 from annualbert.storage.store import CACHED_TASKS, PRETRAINING_TASK, Store, Training, mirror
 from annualbert.training.job import Job
+from annualbert.training.provenance import read_provenance
 
 PRETRAINING = TaskType(PRETRAINING_TASK, f"{__name__}:pretrain", Machine.TRAINING)
 ON_ONE_GPU = PRETRAINING._replace(machine=Machine.GPU)
@@ -44,6 +45,9 @@ def ask_to_pretrain(
         )
     begun = folder.exists() or store.task_resume(task.entry).exists()
     earlier = sorted((store / CACHED_TASKS).glob(f"{kind.name}-*/{jobs[-1].name}/{PROVENANCE}"))
+    if jobs[-1].replicate > 1:  # the other replicates' chains are no earlier form of this one
+        seed = jobs[-1].recipe.seed
+        earlier = [f for f in earlier if read_provenance(f.parent)["recipe"]["seed"] == seed]
     if earlier and not begun and not context.config.approves(code):
         rate, limit = rate_of(earlier, jobs[-1]), context.config.rerun.max_gpu_hours
         if (hours := sum(map(rate.hours, jobs))) > limit:

@@ -42,6 +42,7 @@ def _ask_for_control(context: AnalysisContext, replicate: int) -> Result:
             "recipe": job.recipe.model_copy(update={"version": RECIPE_VERSION}),
             "parent": jobs[-1].fingerprint if jobs else job.parent,
             "data": {},
+            "replicate": replicate,
         }
         jobs.append(job.model_copy(update=changes))
     label = "the control chain" + f" of replicate {replicate}" * (replicate > 1)

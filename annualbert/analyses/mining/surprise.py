@@ -72,9 +72,10 @@ def summary(found: Surprise) -> tuple[float, ...]:
 
 def by_word(words: Sequence[str], found: Surprise) -> dict[str, tuple[int, np.ndarray]]:
     """Each word's uses, and their sum for each replicate."""
-    spelled, places, uses = np.unique(np.array(words, str), return_inverse=True, return_counts=True)
-    sums = np.array([np.bincount(places, each) for each in found.total]).T
-    return dict(zip(spelled.tolist(), zip(uses.tolist(), sums, strict=True), strict=True))
+    numbers: dict[str, int] = {}
+    places = np.array([numbers.setdefault(word, len(numbers)) for word in words], int)
+    uses, sums = np.bincount(places), np.array([np.bincount(places, each) for each in found.total])
+    return {word: (int(uses[number]), sums[:, number]) for word, number in numbers.items()}
 
 
 def later_model(year: int, horizon: int, modelled: Sequence[int]) -> int | None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+RIDGE = "TF-IDF ridge"  # the baseline's name in the tables
+
 
 class Calibration(NamedTuple):
     years: list[int]

@@ -8,8 +8,14 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
-from annualbert.analyses.mining.dating.calibration import Calibration, features, means, median_years
-from annualbert.analyses.mining.dating.measure import FEWEST_PAPERS, FOLDS, RIDGE
+from annualbert.analyses.mining.dating.calibration import (
+    RIDGE,
+    Calibration,
+    features,
+    means,
+    median_years,
+)
+from annualbert.analyses.mining.dating.measure import FEWEST_PAPERS, FOLDS
 
 
 def calibrate(

@@ -6,6 +6,7 @@ from typing import Any
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.mining import fields
+from annualbert.analyses.mining.dating.calibration import RIDGE
 from annualbert.analyses.mining.forgetting import BY_PAPER, PASSES, ask_for_losses, shared_words
 from annualbert.analyses.mining.samples import TEXTS, ask_for_heldout, heldout_by_model
 from annualbert.storage import layout
@@ -14,7 +15,6 @@ COUNTING = TaskType("unknown", f"{__package__}.evidence:write_unknown", Machine.
 SCORING = TaskType("word-model", f"{__package__}.evidence:write_word_scores", Machine.CPU)
 FITTING = TaskType("calibration", f"{__package__}.fitting:calibrate", Machine.CPU, version=3)
 UNKNOWN, SCORES, WORD_MODEL = "unknown.npy", "scores.npy", "words"
-RIDGE = "TF-IDF ridge"
 FOLDS = 5
 FEWEST_PAPERS = 3  # behind a year that may be given, so that every fold leaves two to fit
 

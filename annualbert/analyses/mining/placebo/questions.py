@@ -1,4 +1,4 @@
-"""The placebo's questions, put through the same code as those of `Series`."""
+"""The placebo's questions: trends, changes of meaning and vectors."""
 
 from collections import Counter
 from typing import Any
@@ -34,9 +34,10 @@ def choose_words(
     known = loading.load_tokenizer(first.path).get_vocab()
     words = sorted(word for word, n in users.items() if n >= FEWEST_CONTEXTS and word in known)
     words = np.random.default_rng(0).permutation(words)[:WORDS].tolist()
-    found = (Usage(shards_of(corpus), word).sample(corpus, trends.CONTEXTS, True) for word in words)
-    write_lines(context.folder / CONTEXTS, ([tuple(use) for _, use in uses] for uses in found))
-    return words
+    found = {w: Usage(shards_of(corpus), w).sample(corpus, trends.CONTEXTS, True) for w in words}
+    used = {word: [tuple(use) for _, use in uses] for word, uses in found.items() if uses}
+    write_lines(context.folder / CONTEXTS, used.values())
+    return list(used)
 
 
 def count_dealt(

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
+from scipy.stats import binom
+
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.mining.control import ask_for_controls, ask_to_shuffle
@@ -60,13 +62,15 @@ def run_placebo(context: AnalysisContext) -> Tables:
     texts, allowed = vectors.value["texts"], 1 / len(periods) + ALLOWED_OVER_CHANCE
     rows.append(_row("embed", "shuffled", texts, vectors.value["aligned"], allowed))
     rows.append(_row("embed, not aligned", "shuffled", texts, vectors.value["raw"], None))
-    rows = sorted((row for row in rows if row[2]), key=lambda row: row[0])
     notes = [
         f"With shuffled years, “{question}” still finds {share:.0%}, where {allowed:.0%} is "
         "allowed. Do not trust that kind of answer from this series."
-        for question, years, _, _, share, allowed in rows
-        if allowed is not None and share > allowed
+        for question, _, asked, found, share, allowed in rows
+        if allowed is not None and binom.sf(found - 1, asked, allowed) < 0.05
     ]
+    if unasked := dict.fromkeys(f"“{row[0]}”" for row in rows if not row[2]):
+        notes.append(f"There is too little held-out text to ask {', '.join(unasked)}.")
+    rows = sorted((row for row in rows if row[2]), key=lambda row: row[0])
     return Tables({"placebo": Rows(COLUMNS, rows)}, notes)
 
 

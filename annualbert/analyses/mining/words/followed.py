@@ -37,6 +37,11 @@ def follow_words(context: AnalysisContext) -> Tables:
         for word, found in asked.items()
         if not found.value["changes"]
     ]
+    notes += [
+        f"No period has enough uses of “{word}” to measure a change."
+        for word, found in asked.items()
+        if found.value["changes"] and found.value["changes"][0][CHANGES.index("since") - 1] is None
+    ]
     if words and not context.config.mining.words:
         notes.append(
             "These words were picked for their shift in the same text, which favours a change. "

@@ -9,11 +9,11 @@ from annualbert.analyses.mining import fields
 from annualbert.analyses.mining.samples import periods_of
 from annualbert.analyses.mining.words import trends
 from annualbert.analyses.mining.words.history import History
-from annualbert.analyses.mining.words.usage import Usage, shards_of
 from annualbert.config.mining import ON_ARXIV
 from annualbert.storage.layout import ONE_TIME, RESULTS
 
 FILLING = TaskType("filling", f"{__package__}.filling:fill_sentences", Machine.CPU, version=2)
+COUNTING = TaskType("phrase", f"{__package__}.usage:count_phrase", Machine.CPU)
 COLUMNS = (
     *("sentence", "model", "year", "word", "followed", "status", "probability", "low", "high"),
     *("rank", "count", "entry_year", "unknown_words"),
@@ -53,12 +53,20 @@ def follow(context: AnalysisContext) -> Tables:
     }
     found = context.ask(CachedTask(FILLING, "words at a [MASK]", arguments)).value
 
+    of_corpus = {"corpus": context.corpus, "periods": periods_of(context)}
+    phrases = {
+        word: context.ask(CachedTask(COUNTING, f"uses of “{word}”", {**of_corpus, "phrase": word}))
+        for word in {
+            row["word"].lower() for row in found["rows"] if row["model"] in years and row["logs"]
+        }
+        if word not in history.entry_years
+    }
     lines = defaultdict(list)  # a word's rows in the yearly models, or in one other model
     for row in found["rows"]:
         year, spelling = years.get(row["model"]), row["word"].lower()
         count = history.count(spelling, year) if year else None
-        if year and count is None and row["logs"]:  # a phrase
-            count = Usage(shards_of(context.corpus), spelling).count(periods_of(context)[year])
+        if year and spelling in phrases:
+            count = phrases[spelling].value[str(year)]
         row |= {"year": year, "count": count, "entry_year": history.entry_years.get(spelling)}
         lines[row["sentence"], row["word"], None if year else row["model"]].append(row)
     for own in lines.values():

@@ -13,11 +13,11 @@ DISPERSION = 3  # the variance of a word's count over its mean: a document repea
 def line(logs: Sequence[Sequence[float]], counts: Sequence[int | None]) -> list[Estimate]:
     """For each year, from its replicates' log probabilities and the word's uses in its text.
 
-    A year whose model lacks the word has no logs, and gets NaN.
+    A year whose model lacks the word has no logs, and gets NaN. An unknown count is taken for 0.
     """
     found = np.full((len(logs), 3), np.nan)
     if known := [place for place, own in enumerate(logs) if own]:
-        sampling = [0 if count is None else DISPERSION / (count + 1) for count in counts]
+        sampling = [DISPERSION / ((count or 0) + 1) for count in counts]
         values = np.transpose([logs[place] for place in known])
         found[known] = np.transpose(over_replicates(values, np.array(sampling)[known], pooled=True))
     return [Estimate(*row) for row in np.exp(np.minimum(found, 0)).tolist()]
