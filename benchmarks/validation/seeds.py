@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from pandas import DataFrame
 from transformers import AutoModelForMaskedLM
 
 from annualbert import Series
@@ -35,19 +36,18 @@ def some_words(results: Path, count: int) -> list[str]:
 
 def agreement(projects: Projects) -> Iterator[Result]:
     results = projects.three()
-    words = list(dict.fromkeys([*some_words(results, WORDS), *RISING]))
+    words = some_words(results, WORDS)
     three, fourth = (
         Series(each).trend(None, words, YEARS) for each in (results, projects.fourth())
     )
     three["fourth"] = fourth["probability"]
-    calls, by_fourth, by_mean, rises = [], [], [], {}
-    for word, rows in three.dropna(subset="probability").groupby("word"):
-        line = [Estimate(*row) for row in rows[["probability", "low", "high"]].to_numpy()]
+    calls, by_fourth, by_mean = [], [], []
+    for _, rows in three.dropna(subset="probability").groupby("word"):
+        line = _line(rows)
         for a, b in combinations(range(len(line)), 2):
             calls.append(trends.direction(line[a], line[b]))
             by_mean.append(np.sign(line[b].value - line[a].value))
             by_fourth.append(np.sign(rows["fourth"].iloc[b] - rows["fourth"].iloc[a]))
-        rises[word] = rows["year"].iloc[0], line[0], line[-1]
     real, agrees = np.array(calls) != 0, np.equal(by_mean, by_fourth)
     yield Result(
         "a fourth seed agrees with the changes called real",
@@ -56,11 +56,21 @@ def agreement(projects: Projects) -> Iterator[Result]:
         "at least 95%",
         bool(agrees[real].mean() >= 0.95),
     )
-    for word in RISING:
-        since, *ends = rises[word]
-        before, after = (f"{end.value:.2g} [{end.low:.2g}, {end.high:.2g}]" for end in ends)
-        measure, found = f"“{word}”, {since} to {YEARS[-1]}", trends.direction(*ends) == 1
-        yield Result(measure, f"{before} to {after}", "", "a real rise", found)
+    for series in (Series(results), Series(projects.whole())):
+        table = series.trend(None, RISING, [year for year in series.years if year % 2 == 0])
+        for word, rows in table.dropna(subset="probability").groupby("word"):
+            first, *_, last = _line(rows)
+            yield Result(
+                f"“{word}”, {rows['year'].min()} to {rows['year'].max()}, {series.replicates} chains",
+                " to ".join(f"{e.value:.2g} [{e.low:.2g}, {e.high:.2g}]" for e in (first, last)),
+                f"uses: {rows['count'].iloc[0]} to {rows['count'].iloc[-1]}",
+                "a real rise",
+                trends.direction(first, last) == 1,
+            )
+
+
+def _line(rows: DataFrame) -> list[Estimate]:
+    return [Estimate(*row) for row in rows[["probability", "low", "high"]].to_numpy()]
 
 
 def noise(projects: Projects) -> Iterator[Result]:

@@ -27,7 +27,7 @@ def project(trained, tmp_path):
 
 def test_a_replicate_differs_by_its_seed_and_descends_from_its_own_chain(trained):
     assert weights(trained, "M_2009") != weights(trained, "replicates/2/M_2009")
-    assert trained.run("replicates").did_nothing
+    assert trained.run("results/replicates/2/M_2009").did_nothing
     assert "replicates/2/M_2009: ok" in trained.command("verify").text
     assert "is in use" in trained.command("gc").text
     assert "not in this series" in trained.run("results/replicates/3/M_2008", fails=True).text

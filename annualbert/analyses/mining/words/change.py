@@ -81,10 +81,16 @@ def _compare(
         by_chance.var(), sum(pull[side].var(ddof=1) / side.sum() for side in (first, ~first))
     )
     each = np.array([shift(own, first) for own in similar])
-    # Seeds differ mostly in the scale of a change, which its square root evens out.
-    roots = np.array(over_replicates(np.sign(each) * abs(each) ** 0.5))
-    middle, *ends = np.sign(roots) * roots**2
-    below, above = np.hypot(np.subtract(ends, middle), sampling_reach(variance)).tolist()
     change = float(each.mean())
+    below, above = np.hypot(_reach_of_seeds(each), sampling_reach(variance)).tolist()
     low, high = change - below, change + above
     return change, low, high, floor, (change > floor and low > 0) if len(similar) > 1 else None
+
+
+def _reach_of_seeds(each: np.ndarray) -> np.ndarray:
+    """Downwards and upwards. Where all seeds see a change, they differ by a factor."""
+    if each.min() > 0:
+        middle, *ends = over_replicates(np.log(each))
+        return each.mean() * np.expm1(np.subtract(ends, middle))
+    middle, *ends = over_replicates(each)
+    return np.subtract(ends, middle)
