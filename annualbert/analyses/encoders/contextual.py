@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from sklearn.preprocessing import normalize
+from torch.nn.functional import normalize
 
 from annualbert.analyses.encoders import loading
 from annualbert.analyses.encoders.fill_mask import Question
@@ -40,16 +40,10 @@ def around(tokenizer: Any, spans: Sequence[Span]) -> list[Question]:
 
 @torch.inference_mode()
 def span_vectors(tokenizer: Any, model: Any, spans: Sequence[Span]) -> np.ndarray:
-    """The mean of each span's tokens, of length 1.
-
-    It is standardised by all the tokens read, since a few dimensions would decide each cosine.
-    """
+    """The mean of each span's tokens, of length 1."""
     vectors = np.empty((len(spans), model.config.hidden_size), np.float32)
-    read, moments = around(tokenizer, spans), np.zeros((2, vectors.shape[1]))
+    read = around(tokenizer, spans)
     for batch, states in loading.hidden_states(model, [row for row, _ in read], LAYERS):
-        for index, own in zip(batch, states.cpu().numpy(), strict=True):
-            row, span = read[index]
-            vectors[index], words = own[span].mean(0), own[1 : len(row) - 1]
-            moments += [words.sum(0), (words**2).sum(0)]
-    mean, square = moments / sum(len(row) - 2 for row, _ in read)
-    return normalize((vectors - mean) / np.sqrt(np.maximum(square - mean**2, 1e-12)))
+        means = [own[read[index].span].mean(0) for index, own in zip(batch, states, strict=True)]
+        vectors[batch] = normalize(torch.stack(means)).cpu().numpy()
+    return vectors
