@@ -59,7 +59,7 @@ class Projects:
         )
         (project / "config.yaml").write_text(yaml.safe_dump(config))
         # A model of this size gains little from a second thread, so chains run side by side.
-        threads = [f"{rule}=1" for rule in ("train", "training_cells")]
+        threads = [f"{rule}=1" for rule in ("train", "training_cells", "gpu_cells")]
         options = ["--cores", str(os.cpu_count()), "--set-threads", *threads]
         print(f"Making {target} in {project}. The log is {log}.", file=sys.stderr)
         with log.open("a") as stream:
