@@ -2,7 +2,7 @@
 # workflow/presets/ has overlays for a laptop and for the paper's exact method.
 
 years:
-  base: 2008 # the first model, trained from scratch on this and every earlier year
+  base: 2008 # the first model, trained on this and every earlier year
   last: 2020 # the last model; later papers are left out
   step: 1 # years from one model to the next; 10 gives a model a decade, named by its last year
   fold: [] # years too small for a model of their own: each joins the next year
@@ -55,6 +55,7 @@ model:
   dropout: 0.1 # on hidden states and attention
 
 training: # a null follows from the model's size and its tokens: see docs/method.md
+  start: null # a pretrained model to continue, as {model: NAME, cutoff: 2018}: see docs/pretrained.md
   recipe: paper # or fast: see docs/speed.md
   base: # the first model
     epochs: null # passes over its tokens; 2 on the paper's full text
@@ -73,7 +74,7 @@ training: # a null follows from the model's size and its tokens: see docs/method
   frequency_bias: true # start the output bias at the words' log frequencies
   init: null # roberta, or local: start attention on neighbouring words, for short runs
   replay: 0.0 # add this many blocks of earlier years for each of a later year's own
-  min_tokens: 100000 # refuse a year with fewer
+  min_tokens: null # refuse a year with fewer; null is 100,000, or 10,000 with `start`
   tokens_per_year: null # give every year this many tokens, from a random sample of its papers
 
 evaluation: # `snakemake evaluate`: see docs/evaluation.md
@@ -87,6 +88,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
     - {name: ScholarBERT, model: globuslabs/ScholarBERT} # on Public Resource's articles
   tasks: null # a list of the paper's tasks; null is all that the inputs allow
   own_tasks: [] # data sets of your own
+  walk_forward: [] # labelled, dated tables to predict year by year: see docs/walk-forward.md
   seeds: 3 # fine-tuning runs of each model on each task
   classification: # fine-tuning for labels of texts and of pairs
     epochs: 4 # passes over the training set

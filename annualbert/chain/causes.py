@@ -22,6 +22,9 @@ def explain(old: Job, new: Job, store: Store) -> Cause:
     new_arithmetic = before.pop("version") != after.pop("version")
     reasons = [change.replace("_", " ") for change in changes(before, after)]
 
+    if not new.parent and old.origin != new.origin:
+        return Cause("`training.start` changed")
+
     new_tokens = [file.digest for file in old.train] != [file.digest for file in new.train]
     new_words = old.vocabulary != new.vocabulary
     settings = changes(old.data["settings"], new.data["settings"])

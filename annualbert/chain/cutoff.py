@@ -1,10 +1,16 @@
-"""What must be said where an arXiv dump does not date the revisions of its papers."""
+"""What must be said where models may have read text from after their years."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from annualbert.storage import layout
 from annualbert.training.job import Job
+
+
+def lookahead(jobs: Sequence[Job]) -> str | None:
+    """Of the starting model, which the user has accepted."""
+    start = jobs[0].start if jobs else None
+    return start and start.lookahead([job.data["cutoff"] for job in jobs])
 
 
 def unchecked_cutoff(jobs: Sequence[Job]) -> str | None:

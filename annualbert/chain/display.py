@@ -3,7 +3,7 @@
 from humanfriendly import format_size
 from tabulate import tabulate
 
-from annualbert.chain.cutoff import unchecked_cutoff
+from annualbert.chain.cutoff import lookahead, unchecked_cutoff
 from annualbert.chain.estimates import model_bytes
 from annualbert.chain.plan import Plan, Status, Step
 
@@ -35,7 +35,8 @@ def describe(plan: Plan, wanted: list[str]) -> str:
         lines.append(
             f"Frozen papers that now differ in the dump: {sum(differing.values()):,} ({by_year})."
         )
-    lines += filter(None, [unchecked_cutoff([step.job for step in plan.steps])])
+    jobs = [step.job for step in plan.steps]
+    lines += filter(None, [lookahead(jobs), unchecked_cutoff(jobs)])
     return "\n".join(lines)
 
 

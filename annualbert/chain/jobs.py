@@ -13,6 +13,7 @@ from annualbert.storage.series_record import Pin
 from annualbert.storage.store import Store
 from annualbert.training import defaults
 from annualbert.training.job import FAST, PAPER, RECIPE_VERSION, Job, Recipe, TokenFile
+from annualbert.training.start import Start
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Prepared:
     tokens: dict[str, list[dict[str, Any]]]  # of the models to plan for
     token_entries: list[str]  # of all models, made or not
     frozen_differing: dict[int, int]
+    start: Start | None = None
 
     @classmethod
     def load(cls, store: Store, models: Iterable[str]) -> Self:
@@ -43,6 +45,7 @@ class Prepared:
             tokens={model: list(map(read, entries[model])) for model in models},
             token_entries=[entry for own in entries.values() for entry in own],
             frozen_differing=by_year(corpus["frozen_differing"]),
+            start=Start(**start) if (start := vocabulary["start"]) else None,
         )
 
     def entries(self) -> list[str]:
@@ -60,12 +63,14 @@ def make_jobs(
         after, cutoff = int(parent.name) if parent else 0, config.cutoff(name)
         vocabulary, summaries = prepared.vocabularies[cutoff], prepared.tokens[name]
         tokens = sum(summary["train"]["tokens"] for summary in summaries)
-        recipe = recipe_for(config, phase, tokens, parent.recipe if parent else None, replicate)
+        before = parent.recipe if parent else None
+        recipe = recipe_for(config, phase, tokens, before, replicate, prepared.start)
         current = Job(
             name=name,
             replicate=replicate,
             parent_name=parent.name if parent else None,
             parent=parent.fingerprint if parent else None,
+            start=prepared.start,
             recipe=recipe,
             tokenizer=vocabulary["entry"],
             vocabulary=vocabulary["words"],
@@ -103,20 +108,30 @@ def with_replicates(names: Iterable[str], config: Config) -> list[str]:
 
 
 def recipe_for(
-    config: Config, phase: str, tokens: int, parent: Recipe | None = None, replicate: int = 1
+    config: Config,
+    phase: str,
+    tokens: int,
+    parent: Recipe | None = None,
+    replicate: int = 1,
+    start: Start | None = None,
 ) -> Recipe:
     """What the user set wins over `training.recipe`, and both over what suits the tokens."""
     training, names = config.training, set(Recipe.model_fields)
     given = training.model_dump(include=names, exclude_none=True)
     given |= getattr(training, phase).model_dump(include=names, exclude_none=True)
+    if not parent:
+        given["replay"] = 0
+    given["seed"] = config.seed + replicate - 1
+    if start:  # the `fast` recipe and the initialisation are for new weights
+        shape = start.shape.within(config.model)
+        suited = defaults.suited_to_continuing(shape, tokens, given.get("epochs"))
+        given |= {"init": "roberta", "frequency_bias": False}
+        return Recipe(**shape.model_dump(), **suited | PAPER | given)
     suited = defaults.suited(config.model, phase, tokens, given.get("epochs"))
     if parent:
         suited["init"] = parent.init
-    else:
-        given["replay"] = 0
     bundle = FAST if training.recipe == "fast" else PAPER
-    seed = config.seed + replicate - 1
-    return Recipe(**config.model.model_dump(), **suited | bundle | given, seed=seed)
+    return Recipe(**config.model.model_dump(), **suited | bundle | given)
 
 
 def _token_file(summary: dict[str, Any], part: str) -> TokenFile:

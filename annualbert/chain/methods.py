@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from annualbert.chain.cutoff import unchecked_cutoff
+from annualbert.chain.cutoff import lookahead, unchecked_cutoff
 from annualbert.corpus.passages import LONGEST_WHOLE_WORDS
 from annualbert.corpus.terms import Terms, terms_of
 from annualbert.errors import UserError
@@ -32,8 +32,8 @@ def methods_paragraph(results: Path, terms: Terms | None = None) -> str:
         *_cautions(jobs, results),
         _opening(jobs, provenances),
         *_corpus(counted, terms),
-        *_vocabulary(counted, terms),
-        *_by_group(jobs, _architecture),
+        *(_starting_model(jobs[0]) if jobs[0].start else _vocabulary(counted, terms)),
+        *(() if jobs[0].start else _by_group(jobs, _architecture)),
         *_by_group(jobs, _objective),
         *_by_group(jobs, _optimization),
         *_phases(jobs, terms),
@@ -46,6 +46,7 @@ def methods_paragraph(results: Path, terms: Terms | None = None) -> str:
 def _cautions(jobs: Sequence[Job], results: Path) -> Iterator[str]:
     if any(job.data["generated"] for job in jobs):
         yield "These models were trained on generated text, and say nothing about real science."
+    yield from filter(None, [lookahead(jobs)])
     if outdated := [j for j in jobs if (layout.model(j.name, results) / layout.OUTDATED).exists()]:
         yield f"The inputs or settings have changed since the training of {_titles(outdated)}."
 
@@ -103,6 +104,19 @@ def _corpus(jobs: Sequence[Job], terms: Terms) -> Iterator[str]:
         )
     if caution := unchecked_cutoff(jobs):
         yield caution
+
+
+def _starting_model(job: Job) -> Iterator[str]:
+    start, recipe = job.start, job.recipe
+    assert start
+    yield (
+        f"The series began with {start.title}{f' (commit {start.commit})' * bool(start.commit)}, "
+        f"whose text we took to end with {start.cutoff}. We kept its architecture "
+        f"({start.model_type}, {_count(recipe.layers, 'layer')}, hidden size {recipe.hidden}) and "
+        f"its tokenizer of {job.vocabulary_size:,} entries, and trained on inputs of up to "
+        f"{recipe.max_length} tokens with dropout {recipe.dropout:g}. The pieces of a word were "
+        "masked together."
+    )
 
 
 def _vocabulary(jobs: Sequence[Job], terms: Terms) -> Iterator[str]:
@@ -185,14 +199,15 @@ def _phases(jobs: Sequence[Job], terms: Terms) -> Iterator[str]:
 
 def _phase(job: Job) -> str:
     recipe, cutoff = job.recipe, job.data["cutoff"]
+    origin = "continued from the starting model" if job.start else "trained from scratch"
     if job.parent:
         start = "continued from the model before, on the {papers} since that model's year,"
         if recipe.replay:
             start += f" with {_percent(recipe.replay)} as much text again from earlier years,"
     elif job.name == layout.ONE_TIME:
-        start = f"trained from scratch on all years through {cutoff}, shuffled together,"
+        start = f"{origin} on all years through {cutoff}, shuffled together,"
     else:
-        start = f"trained from scratch on the {{papers}} through {cutoff}"
+        start = f"{origin} on the {{papers}} through {cutoff}"
     return (
         f"{start} for {_count(recipe.epochs, 'epoch')} at a peak learning rate of "
         f"{recipe.learning_rate:g}"

@@ -29,9 +29,9 @@ def refusal(job: Job, chain: Sequence[Job], config: Config, prepared: Prepared) 
 
 def _least_tokens(config: Config) -> tuple[int, str]:
     training = config.training
-    if (training.tokens_per_year or 0) >= training.min_tokens:
+    if (training.tokens_per_year or 0) >= training.fewest_tokens:
         return training.tokens_per_year or 0, "the budget `training.tokens_per_year`"
-    return training.min_tokens, "`training.min_tokens`"
+    return training.fewest_tokens, "`training.min_tokens`"
 
 
 def _is_thin(job: Job, config: Config) -> bool:

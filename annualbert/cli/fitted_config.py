@@ -165,7 +165,7 @@ def _model(base_words: int, fewest_words: int) -> Iterator[Setting]:
     yield Setting("model.max_length", length, "the most words that it reads at once")
     if hidden < 768:
         yield Setting("training.recipe", "fast", "it reaches a lower loss at small sizes")
-    if fewest_words < Training().min_tokens:
+    if fewest_words < Training().fewest_tokens:
         least = FEWEST_WORDS * 4 // 5
         reason = f"the smallest period has {fewest_words:,} words, so its model will be noisy"
         yield Setting("training.min_tokens", least, reason)

@@ -106,14 +106,16 @@ def _report(findings: Iterable[Finding]) -> None:
 
 
 def _trial(configs: list[Path], profile: str | None) -> None:
+    from annualbert.cli.check.summary import size_of_the_start
     from annualbert.cli.check.trial_job import trial_as_a_job
     from annualbert.config.loading import load_config
     from annualbert.pipeline.trial import trial_here
 
+    size = size_of_the_start(load_config(configs))  # here, since compute nodes are offline
     if profile:
-        trial_as_a_job(configs, profile)
+        trial_as_a_job(configs, size, profile)
     else:
-        trial_here(load_config(configs))
+        trial_here(load_config(configs, size))
 
 
 def _demo(arguments: argparse.Namespace) -> None:

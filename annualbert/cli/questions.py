@@ -29,6 +29,7 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     surprise = command(_surprise, "how much a text surprises the last model before its year")
     prescience = command(_prescience, "how much less it surprises a later model; this looks ahead")
     embed = command(_embed, "a vector for each text, from a model that has not read past its date")
+    label = command(_label, "a label for each text, by a classifier from before its year")
     date = command(_date, "the year that a text reads like")
     interpolate = command(_interpolate, "save a model between, or beyond, those of two years")
 
@@ -48,14 +49,14 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
         )
     for parser in (fill, trend, neighbors, examples):
         parser.add_argument("--years", help="such as 2015, 2010-2015 or 2010,2020 (default: all)")
-    for parser in (embed, date, surprise, prescience):
+    for parser in (embed, date, surprise, prescience, label):
         parser.add_argument("texts", nargs="*", metavar="text")
         parser.add_argument(
             "--file",
             type=Path,
             help="a text a line, or CSV, JSON or parquet with a `text` column; - is standard input",
         )
-    for parser in (embed, surprise, prescience):
+    for parser in (embed, surprise, prescience, label):
         parser.add_argument(
             "--year", help="the year or date of every text (default: `year` or `date` in --file)"
         )
@@ -68,8 +69,10 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
         "--anchors", type=Path, metavar="FILE", help="texts to align on, for a series that has none"
     )
     embed.add_argument("--out", type=Path, metavar="FILE", help="save the vectors as .npy instead")
-    add_output_options(examples)
-    examples.set_defaults(plot=None)
+    label.add_argument("--task", help="its name in `evaluation.walk_forward`, if there are several")
+    for parser in (examples, label):
+        add_output_options(parser)
+        parser.set_defaults(plot=None)
     for parser in (fill, trend, neighbors, change, embed, date, surprise, prescience):
         add_output_options(parser)
         parser.add_argument(
@@ -116,6 +119,12 @@ def _prescience(arguments: argparse.Namespace) -> None:
     dated = _dated_texts(arguments)
     table = _open(arguments).prescience(*dated, arguments.horizon, arguments.by)
     _answer("prescience", table, arguments)
+
+
+def _label(arguments: argparse.Namespace) -> None:
+    dated = _dated_texts(arguments)
+    table = _open(arguments).label(*dated, arguments.task)
+    _answer("label", table, arguments)
 
 
 def _dated_texts(arguments: argparse.Namespace) -> tuple[list[str], list[Any]]:

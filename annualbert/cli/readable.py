@@ -50,7 +50,7 @@ def surprise(table: DataFrame) -> DataFrame:
     return table.assign(text=table["text"].map(_start))
 
 
-prescience = surprise
+prescience = label = surprise
 
 
 def _by_year(table: DataFrame, across: str) -> DataFrame:

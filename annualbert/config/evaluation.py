@@ -9,6 +9,7 @@ from annualbert.config.links import Links
 from annualbert.config.values import BelowOne, Count, OneOrMore, Positive, Section, Year
 
 OWN_YEAR = "M_t"
+EVERY_YEAR = "all"  # in a table that is by year
 SIMPLE_METHODS = ("majority", "tf-idf")
 TaskName = Literal[
     "scierc_rel",
@@ -63,6 +64,19 @@ class OwnTask(Section):
     label: str = "label"
 
 
+class DatedTask(Section):
+    """A labelled, dated table. A column that is None goes by its usual names."""
+
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+    file: str
+    text: str = "text"
+    label: str = "label"
+    date: str | None = None
+    id: str | None = None
+    first: Year | None = None  # year to predict
+    fine_tune: bool = False
+
+
 class FineTuning(Section):
     epochs: Count = 4
     batch_size: Count = 16
@@ -101,6 +115,7 @@ class Evaluation(Section):
     vocabularies: Baselines = [Baseline(name="ScholarBERT", model="globuslabs/ScholarBERT")]
     tasks: list[TaskName] | None = None
     own_tasks: Annotated[list[OwnTask], OneOrMore] = []
+    walk_forward: Annotated[list[DatedTask], OneOrMore] = []
     seeds: Count = 3
     classification: FineTuning = FineTuning()
     ner: Tagging = Tagging()
@@ -112,4 +127,5 @@ class Evaluation(Section):
         others = [each.name for each in [*self.baselines, *self.vocabularies]]
         require_distinct([*self.models, *others], "models")
         require_distinct([*get_args(TaskName), *(task.name for task in self.own_tasks)], "tasks")
+        require_distinct([task.name.lower() for task in self.walk_forward], "dated tasks")
         return self

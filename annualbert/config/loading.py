@@ -22,7 +22,7 @@ def parse_config(values: Mapping[str, Any], files: Sequence[Path] = ()) -> Confi
         raise UserError("\n".join(["The config cannot be used:", *problems])) from None
 
 
-def load_config(files: Sequence[Path]) -> Config:
+def load_config(files: Sequence[Path], changes: Mapping[str, Any] | None = None) -> Config:
     """Overlay files on the defaults, as Snakemake's `--configfile` does."""
     merged: dict[str, Any] = {}
     for file in files:
@@ -33,6 +33,7 @@ def load_config(files: Sequence[Path]) -> Config:
         if not isinstance(values, dict):
             raise UserError(f"{file} must hold `key: value` settings, as config.yaml does.")
         _overlay(merged, values)
+    _overlay(merged, changes or {})
     return parse_config(merged, files)
 
 

@@ -19,3 +19,8 @@ class Model(Section):
         if self.hidden % self.heads:
             raise ValueError(f"hidden ({self.hidden}) must be a multiple of heads ({self.heads})")
         return self
+
+    def within(self, limits: "Model") -> Self:
+        """The config may shorten a pretrained model's blocks, and lower its dropout."""
+        names = ("max_length", "dropout")
+        return self.model_copy(update={n: min(getattr(self, n), getattr(limits, n)) for n in names})

@@ -8,6 +8,7 @@ from annualbert.config.evaluation import OWN_YEAR, Evaluation
 from annualbert.config.mining import Mining
 from annualbert.config.model import Model
 from annualbert.config.scilit import CORPUS_NAME, Scilit
+from annualbert.config.start import StartSetting
 from annualbert.config.table import Table
 from annualbert.config.values import (
     BelowOne,
@@ -108,6 +109,7 @@ class OneTimePhase(Phase):
 
 
 class Training(Section):
+    start: StartSetting | None = None
     recipe: Literal["paper", "fast"] = "paper"
     base: Phase = Phase()
     later: Phase = Phase()
@@ -119,8 +121,12 @@ class Training(Section):
     frequency_bias: bool = True
     init: Literal["roberta", "local"] | None = None
     replay: Annotated[float, Field(ge=0, le=10)] = 0
-    min_tokens: Count = 100_000
+    min_tokens: Count | None = None
     tokens_per_year: Count | None = None
+
+    @property
+    def fewest_tokens(self) -> int:
+        return self.min_tokens or (10_000 if self.start else 100_000)
 
     @field_validator("recipe", mode="before")
     @classmethod
@@ -187,6 +193,13 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
+    def _start_is_early_enough(self) -> Self:
+        start = self.training.start
+        if start and start.cutoff and (refusal := start.refusal(start.cutoff, self.years.modelled)):
+            raise ValueError(refusal)
+        return self
+
+    @model_validator(mode="after")
     def _corpora_have_their_own_folders(self) -> Self:
         if self.inputs.scilit and self.corpus.name.lower() == CORPUS_NAME:
             raise ValueError(f"`corpus.name` cannot be {CORPUS_NAME}: `inputs.scilit` goes there")
@@ -214,7 +227,8 @@ class Config(Section):
     @property
     def vocabulary_through(self) -> int:
         """The last year whose words the first model already has."""
-        return min(max(self.vocab.through or 0, self.years.modelled[0]), self.years.last)
+        through = 0 if self.training.start else self.vocab.through or 0
+        return min(max(through, self.years.modelled[0]), self.years.last)
 
     @property
     def one_time_through(self) -> int | None:

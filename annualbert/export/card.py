@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from annualbert.chain.cutoff import unchecked_cutoff
+from annualbert.chain.cutoff import lookahead, unchecked_cutoff
 from annualbert.corpus.terms import terms_of
 from annualbert.storage import layout
 from annualbert.training.job import Job
@@ -30,7 +30,7 @@ def series_card(
         yearly=[job for job in jobs if job.name != layout.ONE_TIME],
         models=models,
         methods=methods,
-        unchecked_cutoff=unchecked_cutoff(jobs),
+        cautions=filter(None, [lookahead(jobs), unchecked_cutoff(jobs)]),
     )
 
 

@@ -13,7 +13,8 @@ from annualbert.storage import layout
 from annualbert.storage.files import file_digest, read_versioned, write_json
 
 FORMAT = 1
-MANIFEST, CONFIG, METHODS, PAPERS = "export.json", "config.yaml", "methods.txt", "papers"
+MANIFEST = layout.EXPORT_MANIFEST
+CONFIG, METHODS, PAPERS = "config.yaml", "methods.txt", "papers"
 
 
 class File(BaseModel):

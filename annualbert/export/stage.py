@@ -113,7 +113,7 @@ def _require_sound(results: Path) -> None:
 
 
 def _require_their_words(jobs: Sequence[Job], history: History) -> None:
-    for job in jobs:
+    for job in (job for job in jobs if not job.start):
         through = job.data["vocabulary_through"]
         words = [word for word, year in history.entry_years.items() if year <= through]
         if digest(words) != job.vocabulary:

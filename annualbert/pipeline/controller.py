@@ -35,6 +35,7 @@ from annualbert.storage.manifests import read_manifest
 from annualbert.storage.notices import take_notices
 from annualbert.storage.series_record import SeriesRecord
 from annualbert.storage.store import Store, short
+from annualbert.training.start import entry_of
 
 STAGES = ("split", "corpus", "vocabulary", "plan")
 # On conda jobs' PYTHONPATH. The package's own parent may be a site-packages of another Python.
@@ -60,6 +61,8 @@ class Controller:
         self._find_metadata(dry_run)
         if config.inputs.sources:
             self._find_sources(self.run.store)
+        if config.training.start:
+            self.run.start = entry_of(config.training.start)
         self.run.input_digests = self._input_digests()
 
     def _find_metadata(self, dry_run: bool) -> None:
@@ -113,7 +116,12 @@ class Controller:
         parts = {
             "split": [dump, settings["corpus"], route, software["corpus"]],
             "corpus": [software["vocabulary"]],
-            "vocabulary": [settings["vocab"], training["tokens_per_year"], run.config.model_names],
+            "vocabulary": [
+                settings["vocab"],
+                training["tokens_per_year"],
+                run.config.model_names,
+                [training["start"], run.start],
+            ],
             "plan": [
                 training,
                 settings["model"],

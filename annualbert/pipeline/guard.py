@@ -59,9 +59,10 @@ def require_same_config(run: Run, record: SeriesRecord) -> None:
             continue
         job, replicate = job_of(provenance), layout.split_name(name)[1]
         parent = job.recipe if job.parent else None
-        recipe = recipe_for(config, job.phase, job.tokens, parent, replicate)
+        recipe = recipe_for(config, job.phase, job.tokens, parent, replicate, job.start)
         recipe = recipe.model_copy(update={"version": job.recipe.version})
-        if name not in planned or recipe != job.recipe:
+        other_start = bool(job.start) != bool(config.training.start)
+        if name not in planned or recipe != job.recipe or other_start:
             titles.append(layout.title(name))
     if (found := _other_config(run, record, titles)) and not config.approves(found.code):
         raise UserError(stop_message([found], run))

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -12,6 +13,7 @@ from annualbert.analyses.catalogue import ANALYSES, analyses_of
 from annualbert.analyses.engine.cached_tasks import RESULT, CachedTask, Machine
 from annualbert.analyses.engine.context import AnalysisContext, Pending
 from annualbert.analyses.engine.definition import Analysis
+from annualbert.chain.cutoff import lookahead
 from annualbert.errors import UserError
 from annualbert.logs import show
 from annualbert.pipeline.run import Run
@@ -70,8 +72,14 @@ def _advance(analysis: Analysis, run: Run) -> dict[str, CachedTask]:
     else:
         complete = found.complete and failures.keys().isdisjoint(context.asked)
         software = run.software["analyses"]
+        found = replace(found, notes=[*_lookahead(analysis, context), *found.notes])
         records.publish(analysis, found, context.asked, run.config, software, complete)
     return context.pending
+
+
+def _lookahead(analysis: Analysis, context: AnalysisContext) -> list[str]:
+    jobs = [context.job(name) for name in analysis.needs(context.config).models]
+    return list(filter(None, [lookahead(jobs)]))
 
 
 def _require_approval(analysis: Analysis, context: AnalysisContext, run: Run) -> None:

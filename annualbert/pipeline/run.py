@@ -24,6 +24,7 @@ class Run(BaseModel):
     conda: bool = False  # whether each rule has its environment from envs/
     metadata: list[Path] = []
     sources: list[Path] = []
+    start: str | None = None  # the store entry of `training.start`
     batches: dict[str, Any] = {}
     metadata_bytes: int = 0
     text_bytes: int = 0  # of full text, kept or expected

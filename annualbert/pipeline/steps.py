@@ -71,6 +71,13 @@ def _mark_outdated(run: Run, vocabularies: dict[str, dict] | None = None) -> Non
     mark_stale(run.config)
 
 
+def _start(run: Run, arguments: argparse.Namespace) -> None:
+    from annualbert.analyses.encoders.starting_model import fetch
+
+    assert run.start and run.config.training.start
+    run.store.make(run.start, partial(fetch, run.config.training.start, run.config.years.modelled))
+
+
 def _vocabulary(run: Run, arguments: argparse.Namespace) -> None:
     from annualbert.pipeline.vocabulary import build_vocabulary
 
@@ -175,6 +182,7 @@ STEPS = {
     "clean": _clean,
     "shards": _shards,
     "corpus": _corpus,
+    "start": _start,
     "vocabulary": _vocabulary,
     "tokenizer": _tokenizer,
     "tokens": _tokens,

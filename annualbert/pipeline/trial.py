@@ -1,6 +1,7 @@
 """A trial of the configured model on this machine. It needs neither Snakemake nor spaCy."""
 
 import argparse
+import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -56,6 +57,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("configs", type=Path, nargs="*", help="laid over the defaults, in order")
     parser.add_argument("--gpus", type=int, default=0, help="how many it must have (default: any)")
+    parser.add_argument("--changes", type=json.loads, help="more settings, as JSON")
     arguments = parser.parse_args()
     with reporting_to(None):
-        trial_here(load_config(arguments.configs), arguments.gpus)
+        trial_here(load_config(arguments.configs, arguments.changes), arguments.gpus)

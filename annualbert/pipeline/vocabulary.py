@@ -1,7 +1,8 @@
 """From each year's word counts, grow the word list and save the tokenizers."""
 
+import shutil
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from logging import getLogger
 from pathlib import Path
@@ -16,11 +17,12 @@ from annualbert.storage.files import digest, file_digest
 from annualbert.storage.manifests import by_year, read_manifest
 from annualbert.storage.published import publish_copy, publishing, unpublish_years
 from annualbert.storage.series_record import SeriesRecord
-from annualbert.storage.store import derived
+from annualbert.storage.store import Store, derived
+from annualbert.training.start import Start
 from annualbert.vocabulary.counting import FORMAT, read_counts
 from annualbert.vocabulary.growth import grow
 from annualbert.vocabulary.reserved import FIRST_WORD
-from annualbert.vocabulary.tokenizer import save_tokenizer
+from annualbert.vocabulary.tokenizer import load_for_corpus, save_tokenizer
 
 log = getLogger(__name__)
 
@@ -47,15 +49,16 @@ def build_vocabulary(run: Run) -> None:
 
     entered = grow(((year, counts(year, "count")) for year in config.years.modelled), config.vocab)
     vocabularies: dict[int, dict[str, Any]] = {}
+    start, setting = None, config.training.start
+    if run.start and setting:
+        store.require(run.start)
+        start = Start.load(store, run.start, setting, config.years.modelled)
     for year in config.years.modelled:
         known_through = max(year, config.vocabulary_through)
         words = [word for word, entry_year in entered.items() if entry_year <= known_through]
-        entry = derived("tokenizers", year, digest(words), software(year))
-        store.make(entry, partial(save_tokenizer, words))
         vocabularies[year] = {
-            "entry": entry,
-            "words": digest(words),
-            "size": FIRST_WORD + len(words),
+            **(_borrowed(start, store) if start else _own(words, year, software(year), store)),
+            "known": len(words),
             "new": sum(entry_year == year for entry_year in entered.values()),
             "software": software(year),
         }
@@ -66,13 +69,16 @@ def build_vocabulary(run: Run) -> None:
         publish_copy(store / entry, folder)
     with publishing(layout.WORD_TABLE) as draft:
         columns = {year: _column(entered, counts(year, "uses")) for year in config.years.modelled}
-        _write_word_table(entered, columns, draft)
+        last = store / vocabularies[config.years.last]["entry"]
+        own_ids = range(FIRST_WORD, FIRST_WORD + len(entered))
+        _write_word_table(entered, _ids(entered, last) if start else own_ids, columns, draft)
     log.info(f"The vocabulary holds {len(entered):,} words by {config.years.last}.")
     run.finish(
         "vocabulary",
         file_digest(layout.manifest("corpus")),
-        folders.values(),
+        [*folders.values(), *filter(None, [run.start])],
         [*folders, layout.WORD_TABLE],
+        start=start and start.model_dump(),
         years=vocabularies,
         tokens={
             model: {
@@ -82,6 +88,33 @@ def build_vocabulary(run: Run) -> None:
             for model in config.model_names
         },
     )
+
+
+def _own(words: list[str], year: int, software: str, store: Store) -> dict[str, Any]:
+    entry = derived("tokenizers", year, digest(words), software)
+    store.make(entry, partial(save_tokenizer, words))
+    return {"entry": entry, "words": digest(words), "size": FIRST_WORD + len(words)}
+
+
+def _borrowed(start: Start, store: Store) -> dict[str, Any]:
+    """With the config, which the trainer builds the model from."""
+
+    def copy(entry: Path) -> None:
+        for file in start.folder(store).glob("*.json"):
+            shutil.copyfile(file, entry / file.name)
+
+    entry = f"tokenizers/{Path(start.entry).name}"
+    store.make(entry, copy)
+    words = file_digest(store / entry / "tokenizer.json")
+    return {"entry": entry, "words": words, "size": start.vocabulary_size}
+
+
+def _ids(words: Iterable[str], tokenizer: Path) -> list[int | None]:
+    """None for a word that the tokenizer splits or lacks."""
+    reader = load_for_corpus(tokenizer)
+    never = reader.get_added_tokens_decoder()
+    found = reader.encode_batch_fast([f" {word}" for word in words], add_special_tokens=False)
+    return [ids[0] if len(ids := each.ids) == 1 and ids[0] not in never else None for each in found]
 
 
 def _tokens_entry(run: Run, year: int, corpus: dict[int, Any], tokenizer: str) -> str:
@@ -94,9 +127,11 @@ def _column(entered: Mapping[str, int], counts: Counter[str]) -> list[int]:
     return [counts[word] for word in entered]
 
 
-def _write_word_table(entered: dict[str, int], counts: dict[int, list[int]], file: Path) -> None:
+def _write_word_table(
+    entered: dict[str, int], ids: Sequence[int | None], counts: dict[int, list[int]], file: Path
+) -> None:
     numbers = {
-        "id": range(FIRST_WORD, FIRST_WORD + len(entered)),
+        "id": ids,
         "entry_year": list(entered.values()),
         "count": [sum(of_word) for of_word in zip(*counts.values(), strict=True)],
         **{f"count_{year}": column for year, column in counts.items()},

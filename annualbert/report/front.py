@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from annualbert.report.facts import Facts
 from annualbert.report.section import in_brief
-from annualbert.vocabulary.reserved import FIRST_WORD
 
 
 class Front(NamedTuple):
@@ -13,6 +12,7 @@ class Front(NamedTuple):
     subtitle: str
     numbers: dict[str, str]
     left_out: Sequence[str] = ()
+    lookahead: str | None = None
 
 
 def front_of(facts: Facts, has_series: bool) -> Front:
@@ -34,19 +34,19 @@ def _of_the_series(facts: Facts) -> Front:
         + f" of {len(years)}" * (len(facts.chain) < len(years)),
         terms.papers: f"{papers:,}",
         "tokens": in_brief(sum(each["tokens"] for each in facts.tokens.values())),
-        "words": f"{facts.prepared.vocabularies[years[-1]]['size'] - FIRST_WORD:,}",
+        "words": f"{facts.prepared.vocabularies[years[-1]]['known']:,}",
     }
     for year, model in list(facts.chain.items())[-1:]:
         if model["heldout_loss"] is not None:
             numbers[f"held-out loss of M_{year}"] = f"{model['heldout_loss']:.2f}"
     span = " to ".join(map(str, dict.fromkeys([years[0], years[-1]])))
     often = "a year" if step == 1 else f"every {step} years"
-    return Front(
-        f"One model {often}: {config.corpus.name}, {span}",
-        f"{_size(config.model.layers, config.model.hidden)}, on blocks of "
-        f"{config.model.max_length} whole words from {text}.",
-        numbers,
-    )
+    model, start = config.model, facts.prepared.start
+    kind = f"{_size(model.layers, model.hidden)}, on blocks of {model.max_length} whole words from"
+    if start:
+        kind = f"{start.title}, whose cutoff is {start.cutoff}, continued on"
+    title = f"One model {often}: {config.corpus.name}, {span}"
+    return Front(title, f"{kind} {text}.", numbers, lookahead=start and start.lookahead(years))
 
 
 def _of_scilitbert(facts: Facts) -> Front:

@@ -14,7 +14,6 @@ from annualbert.analyses.mining.words.history import History
 from annualbert.report.facts import Facts
 from annualbert.report.section import Section
 from annualbert.storage import layout
-from annualbert.vocabulary.reserved import FIRST_WORD
 
 NEIGHBOURS = 5
 MOST_SEARCHED = 65_000  # words whose neighbours are looked for: the time grows with their number
@@ -55,16 +54,16 @@ class Lookup:
         counts = {year: np.array([*each.values()], int) for year, each in history.counts.items()}
         order = np.argsort(-sum(counts.values(), np.zeros(len(words), int)), kind="stable")
         place = np.append(np.argsort(order), -1)
-        searched = order[:MOST_SEARCHED]
+        searched, ids = order[:MOST_SEARCHED], np.array([each or 0 for each in history.ids], int)
         neighbours = np.full((len(searched), len(models), NEIGHBOURS), -1, np.int32)
         similarities = np.zeros(neighbours.shape, np.int8)
         for column, year in enumerate(models):
             rows = [word_rows(layout.model(layout.model_name(year, n), results)) for n in chains]
             # Under `vocab.through`, a model has rows for words that have not entered yet.
-            known = np.flatnonzero(entered[: len(rows[0])] <= year)
+            known = np.flatnonzero((entered <= year) & (ids > 0) & (ids < len(rows[0])))
             asked = np.flatnonzero(np.isin(searched, known))
             found, cosines = nearest(
-                [own[known] for own in rows], np.searchsorted(known, searched[asked])
+                [own[ids[known]] for own in rows], np.searchsorted(known, searched[asked])
             )
             neighbours[asked, column] = place[np.append(known, -1)[found]]
             similarities[asked, column] = np.round(100 * cosines)
@@ -117,9 +116,11 @@ class Lookup:
 
 def word_rows(model: Path) -> np.ndarray:
     """The rest of the model stays on disk."""
+    size = json.loads((model / "config.json").read_bytes())["vocab_size"]
     with safe_open(model / layout.WEIGHTS, "np") as weights:
-        name = next(key for key in list(weights.keys()) if key.endswith("word_embeddings.weight"))
-        return weights.get_tensor(name)[FIRST_WORD:]
+        tables = (key for key in list(weights.keys()) if "embed" in key and "position" not in key)
+        shapes = {key: weights.get_slice(key).get_shape() for key in tables}
+        return weights.get_tensor(next(key for key, own in shapes.items() if own[:-1] == [size]))
 
 
 def nearest(replicates: Sequence[np.ndarray], asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -63,7 +63,9 @@ def _finding(facts: Facts) -> str:
     years = list(facts.chain)
     if not years:
         return ""
-    text = f"M_{years[0]} was trained from scratch on the {facts.terms.papers} through {years[0]}"
+    start = facts.prepared.start
+    origin = f"continues {start.title}" if start else "was trained from scratch"
+    text = f"M_{years[0]} {origin} on the {facts.terms.papers} through {years[0]}"
     if len(years) > 1:
         text += f", and each later model, up to M_{years[-1]}, continues the one before"
     if any(len(facts.config.years.period(year)) > 1 for year in years[1:]):
@@ -111,7 +113,8 @@ def _models(facts: Facts) -> Table:
     for name, model in facts.models.items():
         job = model["job"]
         read = model["tokens"] + read * bool(model["parent"])
-        start = f"M_{job['parent_name']}" if model["parent"] else "scratch"
+        origin = facts.prepared.start.title if facts.prepared.start else "scratch"
+        start = f"M_{job['parent_name']}" if model["parent"] else origin
         sizes = [job["data"]["papers"], model["tokens"], read, job["vocabulary_size"]]
         rows.append([f"M_{name}", start, _years(facts, name), *sizes, _parameters(name)])
     caption = Caption(

@@ -16,6 +16,7 @@ from annualbert.report.rendering import render
 from annualbert.report.section import Section
 from annualbert.report.training import training_section
 from annualbert.report.vocabulary import vocabulary_section
+from annualbert.report.walk_forward import walk_forward_section
 from annualbert.storage import layout, published
 
 # By folder under results/report/. A section is None where its analysis has not run.
@@ -24,7 +25,7 @@ PARTS: dict[str, Sequence[Callable[[Facts], Section | None]]] = {
         *(methods_section, corpus_section, accounting_section),
         *(vocabulary_section, training_section, lookup_section),
     ),
-    "evaluation": (*evaluation.SECTIONS, *links.SECTIONS),
+    "evaluation": (*evaluation.SECTIONS, walk_forward_section, *links.SECTIONS),
     "mining": (*words.SECTIONS, *change.SECTIONS, *forgetting.SECTIONS),
     "scilit": (*scilit.SECTIONS, *scilit_tasks.SECTIONS),
 }

@@ -76,6 +76,10 @@ def over_seeds(seeds: DataFrame) -> str:
     return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if len(values) > 1 else "")
 
 
+def in_points(value: float, low: float, high: float) -> str:
+    return f"{100 * value:.1f} [{100 * low:.1f}, {100 * high:.1f}]"
+
+
 def in_brief(count: float) -> str:
     """Three digits at most, as in 41.2k."""
     rounded = float(f"{count:.3g}")

@@ -1,10 +1,11 @@
 """The loss of each model while it trained, and afterwards on held-out papers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from pandas import DataFrame
 
-from annualbert.chain.quality import weak_models
+from annualbert.chain.quality import rival_of, weak_models
 from annualbert.report.drawing import COLOURS, chart
 from annualbert.report.facts import Facts
 from annualbert.report.section import Caption, Figure, Section, Table
@@ -32,10 +33,10 @@ SHUFFLED = Caption(
 RECORD = Caption(
     "training",
     "The training of each model.",
-    "The bigram and unigram models count words in the text that the chain has read so far, and are "
-    "scored at the same positions. The fingerprint names its data and recipe; its "
-    "provenance.json has the full record.",
+    "The models beside it are scored at the same positions. The fingerprint names its data and "
+    "recipe; its provenance.json has the full record.",
 )
+COUNTED = {"bigram": "bigram_loss", "unigram": "unigram_loss"}
 
 
 def training_section(facts: Facts) -> Section | None:
@@ -60,10 +61,11 @@ def training_section(facts: Facts) -> Section | None:
         with chart(figures, SHUFFLED, curve, "step", "loss (nats)") as axes:
             axes.plot(curve["step"], curve["loss"], lw=1)
 
-    header = ["model", "passes", "steps", "held-out loss", "bigram", "unigram"]
+    rivals = {"starting model": "start_loss"} if facts.prepared.start else COUNTED
+    header = ["model", "passes", "steps", "held-out loss", *rivals]
     header += ["tokens/s a device", "device", "fingerprint"]
     models = {name: _scored(name, facts) for name in facts.models}
-    rows = [_row(name, model) for name, model in models.items()]
+    rows = [_row(name, model, rivals.values()) for name, model in models.items()]
     notes = []
     if changed := [f"M_{name}" for name in facts.models if _heldout_changed(name, facts)]:
         notes.append(
@@ -95,10 +97,11 @@ def _scored(name: str, facts: Facts) -> dict[str, Any]:
 def _finding(models: dict[str, dict[str, Any]]) -> str:
     if weak := weak_models(models):
         return weak
-    leads = [m["bigram_loss"] - m["heldout_loss"] for m in models.values() if m.get("bigram_loss")]
+    leads = [(r[1] - m["heldout_loss"], r[0]) for m in models.values() if (r := rival_of(m))]
     if len(leads) < len(models):
         return ""
-    return f"On held-out text, every model beats a bigram model, by {min(leads):.2f} nats or more."
+    lead, rival = min(leads)
+    return f"On held-out text, every model beats {rival}, by {lead:.2f} nats or more."
 
 
 def _heldout_changed(name: str, facts: Facts) -> bool:
@@ -106,13 +109,13 @@ def _heldout_changed(name: str, facts: Facts) -> bool:
     return scored != [summary["heldout"]["digest"] for summary in facts.prepared.tokens[name]]
 
 
-def _row(name: str, model: dict[str, Any]) -> list[object]:
+def _row(name: str, model: dict[str, Any], rivals: Iterable[str]) -> list[object]:
     return [
         f"M_{name}",
         model["recipe"]["epochs"],
         model["steps"],
         "none held out" if model["heldout_loss"] is None else f"{model['heldout_loss']:.3f}",
-        *(f"{model[key]:.3f}" if model.get(key) else "" for key in ("bigram_loss", "unigram_loss")),
+        *(f"{model[key]:.3f}" if model.get(key) else "" for key in rivals),
         round(job_of(model).tokens_seen / max(model["device_seconds"], 1e-3)),
         f"{model['devices']} × {model['device']}",
         model["fingerprint"][:12],

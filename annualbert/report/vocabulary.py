@@ -5,11 +5,10 @@ from pandas import DataFrame
 from annualbert.report.drawing import chart
 from annualbert.report.facts import Facts
 from annualbert.report.section import Caption, Figure, Section
-from annualbert.vocabulary.reserved import FIRST_WORD
 
 KNOWN = Caption(
     "vocabulary-size",
-    "Words that each year's model knows.",
+    "Words in the vocabulary, by year.",
     "No word ever leaves, so the line can only rise.",
 )
 NEW = Caption(
@@ -21,7 +20,7 @@ NEW = Caption(
 
 def vocabulary_section(facts: Facts) -> Section:
     config, vocabularies = facts.config, facts.prepared.vocabularies
-    rows = [(year, each["size"] - FIRST_WORD, each["new"]) for year, each in vocabularies.items()]
+    rows = [(year, each["known"], each["new"]) for year, each in vocabularies.items()]
     years, known, new = zip(*rows, strict=True)
     data = DataFrame(rows, columns=["year", "words", "new"])
 
@@ -34,6 +33,11 @@ def vocabulary_section(facts: Facts) -> Section:
             axes.bar(years[1:], new[1:], 0.8 * config.years.step)
 
     text = f"{entry_rule(facts)} A word keeps its id from then on."
+    if facts.prepared.start:
+        text = (
+            f"{entry_rule(facts)} This list gives the counts and the new words. The models keep "
+            "the starting model's tokenizer, and read any word in its pieces."
+        )
     finding = f"The vocabulary has {known[-1]:,} words."
     if known[0] < known[-1]:
         finding = (

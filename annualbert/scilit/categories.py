@@ -31,7 +31,7 @@ from annualbert.scilit.splits import label_key, text_of
 from annualbert.scilit.tasks import ask_for_classifier, too_few_labels
 
 if TYPE_CHECKING:
-    from annualbert.scilit.finder import Tuned
+    from annualbert.analyses.encoders.stock_classifier import SavedClassifier
 
 SORTING = TaskType("article-topics", f"{__name__}:predict_topics", Machine.GPU)
 UNCERTAIN, PREDICTED = "UNCERTAIN", "predicted.jsonl"
@@ -90,11 +90,11 @@ def predict_topics(
 
 
 @lru_cache(maxsize=1)
-def _loaded(classifier: Source) -> "Tuned":
+def _loaded(classifier: Source) -> "SavedClassifier":
     """A job's shards share it."""
-    from annualbert.scilit.finder import Tuned
+    from annualbert.analyses.encoders.stock_classifier import SavedClassifier
 
-    return Tuned(classifier.path)
+    return SavedClassifier(classifier.path)
 
 
 def read_mapping(file: Path) -> dict[str, str]:

@@ -1,17 +1,14 @@
 """The journals that suit a manuscript, from the fine-tuned ScilitBERT."""
 
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from warnings import warn
 
 import numpy as np
-import torch
 from pandas import DataFrame
 from scipy.special import softmax
-from transformers import AutoModelForSequenceClassification
 
-from annualbert.analyses.encoders import loading
+from annualbert.analyses.encoders.stock_classifier import SavedClassifier
 from annualbert.errors import UserError
 from annualbert.scilit.cleaning import LONGEST, clean, english_part, is_english, plain
 from annualbert.scilit.splits import text_of
@@ -19,26 +16,6 @@ from annualbert.storage import layout
 from annualbert.storage.published import require_unchanged
 
 FEW_WORDS = 20
-
-
-class Tuned:
-    """A saved classifier of journals or topics."""
-
-    def __init__(self, folder: Path) -> None:
-        self._tokenizer = loading.load_tokenizer(folder)
-        model = loading.load_model(folder, AutoModelForSequenceClassification)
-        self._model = model.to(loading.best_device())
-        self.labels = [label for _, label in sorted(model.config.id2label.items())]
-
-    @torch.inference_mode()
-    def logits(self, texts: Sequence[str]) -> np.ndarray:
-        rows, device = loading.token_ids(self._tokenizer, texts), self._model.device
-        logits = np.empty((len(rows), len(self.labels)), np.float32)
-        for batch in loading.by_length([*map(len, rows)], loading.TOKENS_A_BATCH[device.type]):
-            inputs = loading.padded([rows[n] for n in batch], self._tokenizer.pad_token_id, device)
-            with loading.mixed_precision(device):
-                logits[batch] = self._model(**inputs).logits.float().cpu().numpy()
-        return logits
 
 
 class JournalFinder:
@@ -58,7 +35,7 @@ class JournalFinder:
         if marker.exists() and "journals.csv" in marker.read_text(encoding="utf-8"):
             warn(f"This finder is outdated: see {marker}.", stacklevel=2)
         require_unchanged(folder.absolute(), folder.absolute().parent.parent)
-        self._tuned = Tuned(folder)
+        self._tuned = SavedClassifier(folder)
 
     @property
     def journals(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from annualbert.errors import UserError
 from annualbert.storage import layout
 from annualbert.training.provenance import read_provenance
+from annualbert.training.start import Start
 
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 
@@ -41,3 +42,9 @@ def description(folder: Path) -> dict[str, Any]:
     if not (folder / layout.PROVENANCE).is_file():
         return {}
     return read_provenance(folder)["job"].get("data") or {}
+
+
+def starting_model(folder: Path) -> Start | None:
+    ours = (folder / layout.PROVENANCE).is_file()
+    start = read_provenance(folder)["job"].get("start") if ours else None
+    return Start(**start) if start else None

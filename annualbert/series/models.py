@@ -1,6 +1,6 @@
 """The models of a series and of its replicates, loaded one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,10 @@ from annualbert.analyses.encoders.word_lookup import WordLookup
 from annualbert.analyses.mining.words.history import History
 from annualbert.chain.publishing import require_whole
 from annualbert.errors import UserError, warn
-from annualbert.series.folders import description, find_models
+from annualbert.series.folders import description, find_models, starting_model
 from annualbert.series.years import span
 from annualbert.storage import layout
+from annualbert.training.start import Start
 
 
 class Models:
@@ -47,6 +48,14 @@ class Models:
     def history(self) -> History:
         return History(self.folder)
 
+    @cached_property
+    def start(self) -> Start | None:
+        return starting_model(self.first[self.years[0]])
+
+    def warn_of_lookahead(self, years: Iterable[int]) -> None:
+        if self.start and (caution := self.start.lookahead(list(years))):
+            warn(caution)
+
     def vocabulary_through(self, year: int) -> int:
         """The last year whose words were counted for this model; 0 for other people's."""
         require_whole(self.first[year])
@@ -61,7 +70,8 @@ class Models:
                     f"These models have rows for words up to {through}. Without the series' "
                     f"{layout.WORD_TABLE}, a word that had not appeared yet shows as known."
                 )
-            self._lookups[year] = WordLookup(self.first[year], self.history.later_than(year))
+            later = [] if self.start else self.history.later_than(year)
+            self._lookups[year] = WordLookup(self.first[year], later)
         return self._lookups[year]
 
     def load(self, folder: Path, head: Any) -> Any:
@@ -80,6 +90,8 @@ class Models:
         return (self.load(chain[year], head) for chain in self.chains)
 
     def entry_year(self, word: str, spaced: bool = True) -> int | None:
+        if self.start:  # its tokenizer knew words that the corpus had not used
+            return self.history.entry_years.get(word.lower())
         for year in self.years:
             entry = self.lookup(year).look_up(word, spaced)
             if entry.status == "known" or entry.word in self.history.entry_years:

@@ -13,7 +13,7 @@ from annualbert.analyses.mining.surprise import later_model
 from annualbert.chain.publishing import require_whole
 from annualbert.config.values import Pooling
 from annualbert.errors import UserError, warn
-from annualbert.series import dating, surprise
+from annualbert.series import dating, labels, surprise
 from annualbert.series import words as of_words
 from annualbert.series.corpus import Corpus
 from annualbert.series.models import Models, or_plainly
@@ -35,7 +35,8 @@ Unit = Literal["text", "word"]
 _TYPES = {
     column: kind
     for kind, columns in {
-        "Int64": "year rank entry_year count unknown_words uses since model later_model words",
+        "Int64": "year rank entry_year count unknown_words uses since model later_model words "
+        "classifier",
         "float64": "probability per_million similarity low high change floor surprise prescience "
         "by_model by_frequency",
         "boolean": "real",
@@ -69,7 +70,7 @@ class Series:
 
     def fill(self, sentence: str, years: Any = None, top: int = 5) -> DataFrame:
         """Each year's likeliest words at the sentence's [MASK]."""
-        rows = of_words.fill(self._models, sentence, chosen(years, self.years), _some(top, "top"))
+        rows = of_words.fill(self._models, sentence, self._chosen(years), _some(top, "top"))
         return _table("year rank word probability count unknown_words", rows)
 
     def trend(self, sentence: str | None, words: Texts, years: Any = None) -> DataFrame:
@@ -78,16 +79,14 @@ class Series:
         With None for the sentence, it is asked for in the held-out sentences that have it.
         """
         asked = list(dict.fromkeys(map(_phrase, _strings(words, "word"))))
-        rows = of_words.trend(
-            self._models, self._corpus, sentence, asked, chosen(years, self.years)
-        )
+        rows = of_words.trend(self._models, self._corpus, sentence, asked, self._chosen(years))
         return self._with_doubt(
             _table("year word status probability rank count per_million entry_year low high", rows)
         )
 
     def neighbors(self, word: str, years: Any = None, top: int = 10) -> DataFrame:
         """Each year's words nearest to `word`. A year that lacks it has one row that says so."""
-        asked = _phrase(word), chosen(years, self.years), _some(top, "top")
+        asked = _phrase(word), self._chosen(years), _some(top, "top")
         rows = of_words.neighbors(self._models, *asked)
         return self._with_doubt(
             _table("year word status rank neighbor similarity count entry_year low high", rows)
@@ -95,6 +94,7 @@ class Series:
 
     def change(self, word: str) -> DataFrame:
         """How far each year's uses of a word or phrase are from its first uses."""
+        self._models.warn_of_lookahead(self.years[-1:])
         rows = of_words.changes(self._models, self._corpus, _phrase(word))
         return self._with_doubt(_table("year uses since change low high floor real", rows))
 
@@ -157,10 +157,18 @@ class Series:
         about = list(zip(lines, map(year_of, dated), before, later, strict=True))
         return _surprise_table("prescience", "text year model later_model", about, found, by)
 
+    def label(self, texts: Texts, years: Any, task: str | None = None) -> DataFrame:
+        """By the classifiers of `evaluation.walk_forward`. A single task needs no name."""
+        lines, dated = _dated(texts, years)
+        own = [*map(year_of, dated)]
+        found = labels.label(self.folder, task, self._corpus.cleaned(lines), own)
+        rows = ((text, year, *rest) for text, year, rest in zip(lines, own, found, strict=True))
+        return _table("text year classifier label probability", rows)
+
     def date(self, texts: Texts) -> DataFrame:
         """The year that each text reads like, and the error measured by `snakemake mine`."""
         models, lines = self._models, _strings(texts, "text")
-        lookups = {year: models.lookup(year) for year in self.years}
+        lookups = {year: models.lookup(year) for year in self._chosen(None)}
         models.unload()
         with or_plainly(f"A model of {self.folder} cannot be loaded"):
             cleaned = self._corpus.cleaned(lines)
@@ -171,7 +179,7 @@ class Series:
 
     def interpolate(self, first: int, second: int, out: str | Path, share: float = 0.5) -> Path:
         """Save (1 - share) × first + share × second in `out`. Beyond 0 and 1 it extrapolates."""
-        ends = [self._models.first[chosen(year, self.years)[0]] for year in (first, second)]
+        ends = [self._models.first[self._chosen(year)[0]] for year in (first, second)]
         for folder in ends:
             require_whole(folder)
         out = Path(out).expanduser()
@@ -193,6 +201,10 @@ class Series:
     def _vectors(self) -> Vectors:
         return Vectors(self._models, self._corpus)
 
+    def _chosen(self, years: Any) -> list[int]:
+        self._models.warn_of_lookahead(found := chosen(years, self.years))
+        return found
+
     def _with_doubt(self, table: DataFrame) -> DataFrame:
         if self.replicates == 1:
             warn(
@@ -207,6 +219,7 @@ class Series:
         return before
 
     def _warn_of_later_words(self, readers: Sequence[int], cutoffs: Iterable[int]) -> None:
+        self._models.warn_of_lookahead(readers)
         through = {year: self._models.vocabulary_through(year) for year in set(readers)}
         if ahead := sum(end < through[year] for year, end in zip(readers, cutoffs, strict=True)):
             warn(

@@ -31,7 +31,9 @@ def read(models: Models, texts: Sequence[str], readers: Sequence[int | None]) ->
 
 def gained(before: dict[int, Read], later: dict[int, Read]) -> dict[int, Read]:
     if any(words != before[place][0] for place, (words, _) in later.items()):
-        raise UserError("These models divide a text into different words, so they do not compare.")
+        raise UserError(
+            "These models cannot score the same words of a text, so they do not compare."
+        )
     return {place: (words, before[place][1].less(own)) for place, (words, own) in later.items()}
 
 

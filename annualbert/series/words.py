@@ -93,8 +93,10 @@ def _heldout_uses(corpus: Corpus, word: str) -> list[Any]:
 
 
 def _count(models: Models, corpus: Corpus, entry: Entry, year: int) -> int | None:
-    if models.lookup(year).is_one_word(entry.word) or not corpus.shards:
-        return models.history.count(entry.word, year)
+    counted = models.history.count(entry.word, year)
+    absent = not entry.ids and models.lookup(year).is_one_word(entry.word)
+    if counted is not None or absent or not corpus.shards:
+        return counted
     return corpus.usage(entry.word).count(corpus.periods[year])
 
 

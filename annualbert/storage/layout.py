@@ -13,6 +13,7 @@ REPLICATES = "replicates"  # within results/
 SCILITBERT = RESULTS / "scilitbert"
 JOURNAL_FINDER = RESULTS / "scilit" / "journal_finder"
 TOPIC_CLASSIFIER = RESULTS / "scilit" / "topic_classifier"
+CLASSIFIERS = RESULTS / "evaluation" / "classifiers"
 DATING_WORDS = RESULTS / "mining" / "dating_words"
 RECEIPTS = ".written"  # within results/
 SET_ASIDE = Path("set-aside")  # users' files that were in the way; nothing here is ever deleted
@@ -34,6 +35,8 @@ ONE_TIME = "all"
 PROVENANCE = "provenance.json"
 WEIGHTS = "model.safetensors"
 OUTDATED = "OUTDATED.txt"
+CLASSIFIER_RECORD = "classifier.json"
+EXPORT_MANIFEST = "export.json"
 
 
 def manifest(stage: str) -> Path:
@@ -97,7 +100,7 @@ def is_published(path: Path) -> bool:
     """Whether one of our rules makes it. Users' own rules may also write to results/."""
     ours = [
         r"M_(\d{4}|all)|report(\.html)?|scilitbert|scilit/(journal_finder|topic_classifier)",
-        rf"{REPLICATES}/\d+/M_\d{{4}}|mining/dating_words",
+        rf"{REPLICATES}/\d+/M_\d{{4}}|mining/dating_words|evaluation/classifiers/[\w-]+/\d{{4}}",
         r"corpus/(scilit|[\w-]+/(\d{4}|unreadable\.jsonl))|vocab/(\d{4}|words\.parquet)",
         r"(evaluation|mining|scilit)/\w+\.csv",
     ]

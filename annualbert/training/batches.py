@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annualbert.training.job import Recipe, TokenFile
-from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, PAD, SEP
+from annualbert.training.job import Job, Recipe, TokenFile
+from annualbert.training.token_kinds import TokenKinds
 
 HELDOUT_TOKENS = 1_000_000
 SAMPLE_MASK_RATE = 0.15
@@ -22,7 +22,10 @@ class Blocks:
     Rows are read, not mapped, as mapped pages would make the process grow to the corpus's size.
     """
 
-    def __init__(self, root: Path, files: Sequence[TokenFile], max_length: int) -> None:
+    def __init__(
+        self, root: Path, files: Sequence[TokenFile], max_length: int, kinds: TokenKinds
+    ) -> None:
+        self.kinds = kinds
         self._root, self._files = root, [file for file in files if file.tokens]
         self._starts = np.cumsum([0, *(file.tokens for file in self._files)])
         self.tokens = int(self._starts[-1])
@@ -35,15 +38,15 @@ class Blocks:
         starts = np.minimum(indices * self.width, self.tokens - self.width)
         return self._framed(starts, np.full_like(starts, self.width), self.width)
 
-    def counts(self, vocabulary_size: int) -> np.ndarray:
-        total = np.zeros(vocabulary_size, np.int64)
+    def counts(self) -> np.ndarray:
+        total = np.zeros(len(self.kinds.predicted), np.int64)
         for _, ids in self.scan():
-            total += np.bincount(ids, minlength=vocabulary_size)
+            total += np.bincount(ids, minlength=len(total))
         return total
 
     def _framed(self, starts: np.ndarray, lengths: np.ndarray, width: int) -> np.ndarray:
-        rows = np.full((len(starts), width + 2), PAD, np.int64)
-        rows[:, 0], rows[np.arange(len(rows)), lengths + 1] = CLS, SEP
+        rows = np.full((len(starts), width + 2), self.kinds.pad, np.int64)
+        rows[:, 0], rows[np.arange(len(rows)), lengths + 1] = self.kinds.cls, self.kinds.sep
         self._read(starts, [row[1 : n + 1] for row, n in zip(rows, lengths, strict=True)])
         return rows
 
@@ -73,9 +76,11 @@ class Blocks:
 class PaperRows(Blocks):
     """A row a paper, cut at the longest input and padded to the longest of its batch."""
 
-    def __init__(self, root: Path, files: Sequence[TokenFile], max_length: int) -> None:
-        super().__init__(root, files, max_length)
-        ends = [start + np.flatnonzero(ids == SEP) for start, ids in self.scan()]
+    def __init__(
+        self, root: Path, files: Sequence[TokenFile], max_length: int, kinds: TokenKinds
+    ) -> None:
+        super().__init__(root, files, max_length, kinds)
+        ends = [start + np.flatnonzero(ids == kinds.sep) for start, ids in self.scan()]
         self._seps = np.concatenate([[-1], *ends])
 
     def __len__(self) -> int:
@@ -87,8 +92,9 @@ class PaperRows(Blocks):
         return self._framed(starts, lengths, lengths.max(initial=0))
 
 
-def open_rows(root: Path, files: Sequence[TokenFile], recipe: Recipe) -> Blocks:
-    return (Blocks if recipe.packed else PaperRows)(root, files, recipe.max_length)
+def open_rows(root: Path, files: Sequence[TokenFile], job: Job) -> Blocks:
+    rows = Blocks if job.recipe.packed else PaperRows
+    return rows(root, files, job.recipe.max_length, TokenKinds.of(job, root))
 
 
 class Batch(NamedTuple):
@@ -104,15 +110,20 @@ class Batch(NamedTuple):
         return [self.select(slice(start, start + size)) for start in starts]
 
 
-def mask(rows: np.ndarray, rate: float, vocabulary_size: int, rng: np.random.Generator) -> Batch:
-    """Choose words only; of those, 80% become [MASK], 10% another word and 10% stay."""
-    draw = rng.random(rows.shape)
-    chosen = (draw < rate) & (rows >= FIRST_WORD)
-    inputs = np.where(chosen & (draw < 0.8 * rate), MASK, rows)
+def mask(rows: np.ndarray, rate: float, kinds: TokenKinds, rng: np.random.Generator) -> Batch:
+    """Choose words only; of those, 80% become [MASK], 10% other tokens and 10% stay."""
+    draw = _by_word(rows, kinds, rng)
+    chosen = (draw < rate) & kinds.predicted[rows]
+    inputs = np.where(chosen & (draw < 0.8 * rate), kinds.mask, rows)
     swapped = chosen & (draw >= 0.9 * rate)
     if swapped.any():
-        inputs[swapped] = rng.integers(FIRST_WORD, vocabulary_size, swapped.sum())
+        inputs[swapped] = kinds.words[rng.integers(len(kinds.words), size=swapped.sum())]
     return Batch(rows, inputs, chosen)
+
+
+def _by_word(rows: np.ndarray, kinds: TokenKinds, rng: np.random.Generator) -> np.ndarray:
+    """A random number for each position, which the pieces of one word share."""
+    return np.take_along_axis(rng.random(rows.shape), kinds.first_pieces(rows), axis=1)
 
 
 class Schedule:
@@ -122,14 +133,9 @@ class Schedule:
     """
 
     def __init__(
-        self,
-        blocks: Blocks,
-        recipe: Recipe,
-        vocabulary_size: int,
-        salt: int,
-        earlier: Blocks | None = None,
+        self, blocks: Blocks, recipe: Recipe, salt: int, earlier: Blocks | None = None
     ) -> None:
-        self._blocks, self._recipe, self._vocabulary_size = blocks, recipe, vocabulary_size
+        self._blocks, self._recipe = blocks, recipe
         self._seed, self._earlier = [recipe.seed, salt], earlier if recipe.replay else None
         replayed = round(recipe.replay * len(blocks)) if earlier else 0
         self._blocks_an_epoch = len(blocks) + replayed
@@ -143,7 +149,7 @@ class Schedule:
             if order is None or within == 0:
                 order = self._rng(_ORDER, epoch).permutation(self._blocks_an_epoch)
             rows = self._rows(order[within * size : (within + 1) * size], step)
-            yield mask(rows, recipe.mask_rate, self._vocabulary_size, self._rng(_MASKS, step))
+            yield mask(rows, recipe.mask_rate, self._blocks.kinds, self._rng(_MASKS, step))
 
     def _rows(self, indices: np.ndarray, step: int) -> np.ndarray:
         own = indices[indices < len(self._blocks)]
@@ -163,6 +169,6 @@ def fixed_sample(blocks: Blocks, tokens: int = HELDOUT_TOKENS) -> Batch:
     """Evenly spaced blocks with every chosen word as [MASK], the same for any seed or recipe."""
     count = min(len(blocks), tokens // blocks.width)
     rows = blocks.rows(np.arange(count) * len(blocks) // max(count, 1))
-    draw = np.random.default_rng(0).random(rows.shape)
-    chosen = (draw < SAMPLE_MASK_RATE) & (rows >= FIRST_WORD)
-    return Batch(rows, np.where(chosen, MASK, rows), chosen)
+    kinds, draw = blocks.kinds, _by_word(rows, blocks.kinds, np.random.default_rng(0))
+    chosen = (draw < SAMPLE_MASK_RATE) & kinds.predicted[rows]
+    return Batch(rows, np.where(chosen, kinds.mask, rows), chosen)

@@ -17,6 +17,7 @@ STEPS_FROM_SCRATCH, STEPS_OF_A_LATER_YEAR = 4000, 1000
 FEWEST_TOKENS_A_STEP = 1024
 TOKENS_FOR_ROBERTAS_INIT = 1e9
 HIGHEST_RATE = 3e-3
+TOKENS_OF_A_CONTINUED_YEAR, MOST_EPOCHS_CONTINUED = 50_000, 3
 
 
 def suited(model: Model, phase: str, tokens: int, epochs: int | None = None) -> dict[str, Any]:
@@ -34,3 +35,13 @@ def suited(model: Model, phase: str, tokens: int, epochs: int | None = None) -> 
         "learning_rate": float(f"{rate:.0e}") / (2 if later else 1),
         "init": "roberta" if epochs * tokens >= TOKENS_FOR_ROBERTAS_INIT else "local",
     }
+
+
+def suited_to_continuing(model: Model, tokens: int, epochs: int | None = None) -> dict[str, Any]:
+    """For every year of a series that starts pretrained. Small batches get a lower rate."""
+    epochs = epochs or min(
+        math.ceil(TOKENS_OF_A_CONTINUED_YEAR / max(tokens, 1)), MOST_EPOCHS_CONTINUED
+    )
+    later = suited(model, "later", tokens, epochs)
+    share = min(later["batch_size"] * model.max_length / (8 * model.layers * model.hidden), 1)
+    return later | {"learning_rate": float(f"{later['learning_rate'] * share**0.25:.0e}")}

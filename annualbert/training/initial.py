@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from annualbert.training.batches import Batch, Blocks, fixed_sample
+from annualbert.training.families import FIRST_POSITION
 from annualbert.training.job import Recipe
-from annualbert.training.model import FIRST_POSITION, Layer, MaskedLM
+from annualbert.training.model import Layer, MaskedLM
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 SPREAD = 0.02
@@ -25,7 +26,7 @@ def from_scratch(model: MaskedLM, recipe: Recipe, blocks: Blocks) -> None:
         if isinstance(module, nn.Linear):
             module.bias.zero_()
     if recipe.frequency_bias:
-        smoothed = _target_counts(blocks.counts(model.words.num_embeddings))
+        smoothed = _target_counts(blocks.counts())
         model.word_bias.copy_((smoothed / smoothed.sum()).log())
     if recipe.init == "local":
         _attend_to_neighbours(model, recipe)
@@ -35,7 +36,7 @@ def from_scratch(model: MaskedLM, recipe: Recipe, blocks: Blocks) -> None:
 def from_parent(model: MaskedLM, parent: dict[str, Tensor], blocks: Blocks) -> None:
     """A new word starts as a typical rare word, made as likely as its own frequency says."""
     rows, bias = parent["words.weight"], parent["word_bias"]
-    counts = blocks.counts(model.words.num_embeddings)
+    counts = blocks.counts()
     known, smoothed = len(bias), _target_counts(counts)
     rare = FIRST_WORD + bias[FIRST_WORD:].argsort(stable=True)
     rare = rare[: math.ceil(RARE_SHARE * len(rare))]
@@ -87,6 +88,7 @@ def _attend_to_neighbours(model: MaskedLM, recipe: Recipe) -> None:
     model.positions.weight[FIRST_POSITION:, :width] = (
         3 * spread * torch.cat([angles.cos(), angles.sin()], dim=1)
     )
+    assert model.segment
     model.words.weight[:, :width] = model.segment.weight[:, :width] = 0
     for layer in model.layers:
         assert isinstance(layer, Layer)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler
 from annualbert.storage import layout
 from annualbert.storage.files import digest, read_versioned, write_json
 from annualbert.storage.layout import ONE_TIME
+from annualbert.training.start import Start
 
 FORMAT = 1
 # Raise this when the trainer's arithmetic changes. tests/training/test_reference.py says when.
@@ -76,6 +77,7 @@ class Job(BaseModel):
     name: str
     parent_name: str | None = None
     parent: str | None = None  # its fingerprint
+    start: Start | None = None  # the pretrained model at the root of its chain
     recipe: Recipe
     tokenizer: str  # a store entry
     vocabulary: str  # digest of the word list
@@ -108,14 +110,23 @@ class Job(BaseModel):
 
     @property
     def fingerprint(self) -> str:
-        return digest(
-            {
-                "parent": self.parent,
-                "recipe": self.recipe.model_dump(),
-                "vocabulary": self.vocabulary,
-                "tokens": [file.digest for file in self.train],
-            }
-        )
+        parts: dict[str, Any] = {
+            "parent": self.parent,
+            "recipe": self.recipe.model_dump(),
+            "vocabulary": self.vocabulary,
+            "tokens": [file.digest for file in self.train],
+        }
+        return digest(parts | {"start": self.origin} if self.start and not self.parent else parts)
+
+    @property
+    def origin(self) -> tuple[str, int | None] | None:
+        """With any lookahead, or a model whose card denies it could stand in for this one."""
+        start = self.start
+        return (start.digest, start.cutoff if self.lookahead else None) if start else None
+
+    @property
+    def lookahead(self) -> str | None:
+        return self.start.lookahead([self.data["cutoff"]]) if self.start and self.data else None
 
     @property
     def tokens(self) -> int:

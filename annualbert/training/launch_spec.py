@@ -42,7 +42,8 @@ class LaunchSpec(BaseModel):
                 f"{job.title} was planned for another version of the trainer. Run the same command "
                 "again; if this repeats, lower `frozen_through` below its year."
             )
-        store.require(job.tokenizer)
+        for entry in (job.tokenizer, *([job.start.entry] if job.start else [])):
+            store.require(entry)
         spec = cls(store=store, job=job, runtime=runtime)
         if job.published_parent and job.parent:
             parent = read_provenance(folder := layout.model(job.published_parent))

@@ -1,7 +1,7 @@
-"""RoBERTa's masked language model, computing only what the loss needs.
+"""The masked language model of BERT and its kin, computing only what the loss needs.
 
 Packed rows have no padding, so attention needs no mask and takes the fused kernel. After the last
-layer's attention only the masked positions go on. `stock.py` gives the weights RoBERTa's names.
+layer's attention only the masked positions go on. `families.py` has the weights' stock names.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,13 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu, linear, pad, scaled_dot_product_attention
 
+from annualbert.training.families import ROBERTA, Family
 from annualbert.training.job import Recipe
 from annualbert.training.kernels import NO_TARGET, DroppedAttention, WordLoss, kept_mask
 from annualbert.training.passes import TILE
 from annualbert.vocabulary.reserved import PAD
 
-FIRST_POSITION = PAD + 1
-NORM_EPSILON = 1e-5
 NEVER_PREDICTED = -1e4
 
 
@@ -29,7 +28,7 @@ class Dropout(nn.Dropout):
 
 
 class Layer(nn.Module):
-    def __init__(self, recipe: Recipe, fused_qkv: bool = False) -> None:
+    def __init__(self, recipe: Recipe, fused_qkv: bool, family: Family) -> None:
         super().__init__()
         hidden = recipe.hidden
         self.heads, self.fused_qkv = recipe.heads, fused_qkv
@@ -37,11 +36,12 @@ class Layer(nn.Module):
         self.key = nn.Linear(hidden, hidden)
         self.value = nn.Linear(hidden, hidden)
         self.attended = nn.Linear(hidden, hidden)
-        self.attended_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.attended_norm = nn.LayerNorm(hidden, family.epsilon)
         self.expand = nn.Linear(hidden, 4 * hidden)
         self.contract = nn.Linear(4 * hidden, hidden)
-        self.output_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.output_norm = nn.LayerNorm(hidden, family.epsilon)
         self.dropout = Dropout(recipe.dropout)
+        self.attended_dropout = Dropout(recipe.dropout * family.drops_after_attention)
 
     def forward(self, states: Tensor, seen: Tensor | None, keep: Tensor | None = None) -> Tensor:
         query, key, value = (
@@ -55,7 +55,7 @@ class Layer(nn.Module):
         context = context.transpose(1, 2).flatten(2)
         if keep is not None:
             states, context = (x.flatten(0, 1).index_select(0, keep) for x in (states, context))
-        states = self.attended_norm(states + self.dropout(self.attended(context)))
+        states = self.attended_norm(states + self.attended_dropout(self.attended(context)))
         return self.output_norm(states + self.dropout(self.contract(gelu(self.expand(states)))))
 
     def _project(self, states: Tensor) -> Sequence[Tensor]:
@@ -68,20 +68,30 @@ class Layer(nn.Module):
 
 
 class MaskedLM(nn.Module):
-    def __init__(self, recipe: Recipe, vocabulary_size: int, fused_qkv: bool = False) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        vocabulary_size: int,
+        fused_qkv: bool = False,
+        family: Family = ROBERTA,
+    ) -> None:
         super().__init__()
         hidden = recipe.hidden
-        self.packed = recipe.packed
+        self.packed, self.family = recipe.packed, family
         self.compiled = False
         self.words = nn.Embedding(vocabulary_size, hidden)
-        self.positions = nn.Embedding(FIRST_POSITION + recipe.max_length, hidden)
-        self.segment = nn.Embedding(1, hidden)
-        self.embedding_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        positions = family.positions or family.first_position + recipe.max_length
+        self.positions = nn.Embedding(positions, hidden)
+        self.segment = nn.Embedding(family.segments, hidden) if family.segments else None
+        self.embedding_norm = nn.LayerNorm(hidden, family.epsilon)
         self.dropout = Dropout(recipe.dropout)
-        self.layers = nn.ModuleList(Layer(recipe, fused_qkv) for _ in range(recipe.layers))
+        self.layers = nn.ModuleList(Layer(recipe, fused_qkv, family) for _ in range(recipe.layers))
         self.head = nn.Linear(hidden, hidden)
-        self.head_norm = nn.LayerNorm(hidden, NORM_EPSILON)
+        self.head_norm = nn.LayerNorm(hidden, family.epsilon)
         self.word_bias = nn.Parameter(torch.zeros(vocabulary_size))
+
+    def stock_weights(self) -> dict[str, Tensor]:
+        return {self.family.stock_name(name): each for name, each in self.state_dict().items()}
 
     def logits(self, inputs: Tensor, chosen: Tensor) -> Tensor:
         """`chosen` indexes the flattened inputs."""
@@ -93,9 +103,11 @@ class MaskedLM(nn.Module):
         return self._part(word_loss)(states, self.words.weight, self.word_bias, targets)
 
     def _states(self, inputs: Tensor, chosen: Tensor) -> Tensor:
-        positions = self.positions.weight[FIRST_POSITION : FIRST_POSITION + inputs.shape[1]]
-        states = self.words(inputs) + (positions + self.segment.weight)
-        states = self.dropout(self.embedding_norm(states))
+        first = self.family.first_position
+        positions = self.positions.weight[first : first + inputs.shape[1]]
+        if self.segment:
+            positions = positions + self.segment.weight[:1]
+        states = self.dropout(self.embedding_norm(self.words(inputs) + positions))
         seen = None if self.packed else (inputs != PAD)[:, None, None, :]
         *earlier, last = self.layers
         through = self._part(Layer.forward)

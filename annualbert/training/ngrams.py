@@ -25,12 +25,13 @@ def ngram_losses(root: Path, job: Job) -> NgramLosses | None:
     Both are counted on the text of the model and its ancestors, and predict words only, as the
     model does. The bigram sees the true left token even where the model sees [MASK].
     """
-    batch, size = fixed_sample(open_rows(root, job.heldout, job.recipe)), job.vocabulary_size
+    heldout, size = open_rows(root, job.heldout, job), job.vocabulary_size
+    batch = fixed_sample(heldout)
     if not batch.chosen.any():
         return None
     target = batch.original[batch.chosen]
     context = np.roll(batch.original, 1, axis=1)[batch.chosen]
-    pairs, counts = _count_pairs(Blocks(root, [*job.earlier, *job.train], 3), size)
+    pairs, counts = _count_pairs(Blocks(root, [*job.earlier, *job.train], 3, heldout.kinds), size)
     left, word = np.divmod(pairs, size)
 
     def smoothed(weights: np.ndarray | None) -> np.ndarray:

@@ -9,14 +9,13 @@ from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
 from annualbert.training.job import Recipe
-from annualbert.training.model import MaskedLM
 
 # Of the quintic Newton-Schulz iteration, from Keller Jordan and others, "Muon" (2024).
 QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 MOMENTUM = 0.9
 
 
-def make_optimizer(model: MaskedLM, recipe: Recipe, beta1: float) -> Optimizer:
+def make_optimizer(model: nn.Module, recipe: Recipe, beta1: float) -> Optimizer:
     matrices = [p for p in model.parameters() if p.ndim > 1]
     others = [p for p in model.parameters() if p.ndim < 2]
     vectors: dict[str, Any] = {"params": others, "weight_decay": 0.0}

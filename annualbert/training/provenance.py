@@ -1,5 +1,6 @@
 """What a model folder says about itself: `provenance.json` and the model card."""
 
+import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -31,6 +32,7 @@ class Result:
     device: str
     devices: int
     device_seconds: float
+    start_loss: float | None = None  # of the starting model, at the same positions
 
 
 def read_provenance(folder: Path) -> dict[str, Any]:
@@ -60,6 +62,7 @@ def write_provenance(folder: Path, job: Job, result: Result) -> None:
         "heldout_positions": result.ngrams and result.ngrams.positions,
         "unigram_loss": result.ngrams and result.ngrams.unigram,
         "bigram_loss": result.ngrams and result.ngrams.bigram,
+        "start_loss": result.start_loss,
         "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "recipe": job.recipe.model_dump(),
         "versions": {"annualbert": __version__, "python": python_version(), **_versions()},
@@ -71,7 +74,7 @@ def write_provenance(folder: Path, job: Job, result: Result) -> None:
         "loss_curve": _curve(result.losses),
     }
     write_json(folder / PROVENANCE, provenance)
-    (folder / CARD).write_text(_card(job, result), encoding="utf-8")
+    (folder / CARD).write_text(_card(folder, job, result), encoding="utf-8")
 
 
 def _versions() -> dict[str, str]:
@@ -91,17 +94,18 @@ def _curve(losses: list[float]) -> list[tuple[int, float]]:
     return [(end, round(fmean(losses[start:end]), 4)) for start, end in pairwise(edges)]
 
 
-def _card(job: Job, result: Result) -> str:
+def _card(folder: Path, job: Job, result: Result) -> str:
     recipe, data = job.recipe, job.data
     settings = recipe.model_dump() | {"optimizer": recipe.optimizer}
-    pieces = data.get("pieces", "whole, lower-case words")
-    start = f"continued from M_{job.parent_name}" if job.parent else "trained from scratch"
+    mask = json.loads((folder / "tokenizer_config.json").read_bytes())["mask_token"]
+    example = terms_of(data).example.replace("[MASK]", mask)
     lines = [
         "---\nlibrary_name: transformers\npipeline_tag: fill-mask\ntags: [annualbert]\n---",
         f"# {job.title}\n",
-        f"A RoBERTa masked language model over {pieces}, {start}.\n",
+        f"{_opening(job)}\n",
+        *([f"**{job.lookahead}**\n"] if job.lookahead else []),
         f'```python\nfrom transformers import pipeline\n\nfill = pipeline("fill-mask", '
-        f'"results/{job.title}")\nfill("{terms_of(data).example}")\n```\n',
+        f'"results/{job.title}")\nfill("{example}")\n```\n',
         *(_data_section(job) if data else []),
         "## Recipe\n",
         "| setting | value |\n|---|---|",
@@ -110,8 +114,34 @@ def _card(job: Job, result: Result) -> str:
     ]
     if result.heldout_loss is not None and result.ngrams:
         lines += _loss_section(result.heldout_loss, result.ngrams)
+    if result.heldout_loss is not None and result.start_loss:
+        lines += _beside_the_start(result.heldout_loss, result.start_loss)
     lines.append(f"Fingerprint `{job.fingerprint}`. `{PROVENANCE}` has the hashes and versions.\n")
     return "\n".join(lines)
+
+
+def _opening(job: Job) -> str:
+    if not (start := job.start):
+        origin = f"continued from M_{job.parent_name}" if job.parent else "trained from scratch"
+        pieces = job.data.get("pieces", "whole, lower-case words")
+        return f"A RoBERTa masked language model over {pieces}, {origin}."
+    through = f"M_{job.parent_name}, whose chain began with " * bool(job.parent)
+    commit = f" at commit `{start.commit}`" * bool(start.commit)
+    return (
+        f"A masked language model of the type `{start.model_type}`, continued from {through}"
+        f"`{start.title}`{commit}. It keeps that model's tokenizer, and that model's licence "
+        f"applies. The starting model's cutoff was given as {start.cutoff}."
+    )
+
+
+def _beside_the_start(loss: float, start_loss: float) -> list[str]:
+    return [
+        "## Held-out loss\n",
+        "In nats a token, with the same whole words masked. Lower is better.\n",
+        "| this model | the starting model |\n|---|---|",
+        f"| {loss:.3f} | {start_loss:.3f} |\n",
+        *["**This model does not beat the one that it started from.**\n"] * (loss >= start_loss),
+    ]
 
 
 def _loss_section(loss: float, ngrams: NgramLosses) -> list[str]:
@@ -148,7 +178,8 @@ def _data_section(job: Job) -> list[str]:
             f"- Of these papers, {moved:,} were first posted in an earlier year and count in the "
             "year of their latest version."
         )
-    lines += _cutoff_lines(cutoff, data.get("with_earlier_years", data), terms.paper)
+    noun = terms.paper + " of this corpus" * bool(job.start)
+    lines += _cutoff_lines(cutoff, data.get("with_earlier_years", data), noun)
     if data["vocabulary_through"] > cutoff:
         lines.append(
             f"- **The word list looks ahead:** it was counted through {data['vocabulary_through']}."

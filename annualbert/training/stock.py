@@ -8,44 +8,26 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from annualbert.storage.layout import WEIGHTS
+from annualbert.training.families import FIRST_POSITION, NORM_EPSILON
 from annualbert.training.job import Recipe
-from annualbert.training.model import FIRST_POSITION, NORM_EPSILON, MaskedLM
+from annualbert.training.model import MaskedLM
 from annualbert.training.portable import with_bias_copy, with_joined_merges
 from annualbert.vocabulary.reserved import CLS, PAD, SEP
-
-_MODULES = {
-    "words": "roberta.embeddings.word_embeddings",
-    "positions": "roberta.embeddings.position_embeddings",
-    "segment": "roberta.embeddings.token_type_embeddings",
-    "embedding_norm": "roberta.embeddings.LayerNorm",
-    "layers": "roberta.encoder.layer",
-    "query": "attention.self.query",
-    "key": "attention.self.key",
-    "value": "attention.self.value",
-    "attended": "attention.output.dense",
-    "attended_norm": "attention.output.LayerNorm",
-    "expand": "intermediate.dense",
-    "contract": "output.dense",
-    "output_norm": "output.LayerNorm",
-    "head": "lm_head.dense",
-    "head_norm": "lm_head.layer_norm",
-    "word_bias": "lm_head.bias",
-}
-
-
-def stock_name(name: str) -> str:
-    return ".".join(_MODULES.get(part, part) for part in name.split("."))
 
 
 def read_weights(folder: Path, like: MaskedLM) -> dict[str, Tensor]:
     weights = load_file(folder / WEIGHTS)
-    return {name: weights[stock_name(name)] for name in like.state_dict()}
+    return {name: weights[like.family.stock_name(name)] for name in like.state_dict()}
+
+
+def write_weights(weights: dict[str, Tensor], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    weights = {name: tensor.cpu().contiguous() for name, tensor in weights.items()}
+    (folder / WEIGHTS).write_bytes(save(with_bias_copy(weights), metadata={"format": "pt"}))
 
 
 def write_model(model: MaskedLM, recipe: Recipe, tokenizer: Path, folder: Path) -> None:
-    folder.mkdir(parents=True)
-    weights = {stock_name(name): tensor.cpu() for name, tensor in model.state_dict().items()}
-    (folder / WEIGHTS).write_bytes(save(with_bias_copy(weights), metadata={"format": "pt"}))
+    write_weights(model.stock_weights(), folder)
     config = stock_config(recipe, model.words.num_embeddings)
     (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n")
     copy_tokenizer(tokenizer, folder, recipe.max_length)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, nullcontext
 from logging import getLogger
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from annualbert.errors import UserError
 from annualbert.parallel import prefetched
 from annualbert.storage.files import digest
 from annualbert.storage.store import Store, Training
-from annualbert.training import initial, stock
+from annualbert.training import initial, pretrained, stock
 from annualbert.training.batches import Batch, Schedule, fixed_sample, open_rows
 from annualbert.training.checkpoints import Position, Saver, load_checkpoint
 from annualbert.training.job import Job, Recipe, training_flops
@@ -72,12 +73,16 @@ class Trainer:
     ) -> None:
         self.job, self.store, self.runtime, self.accelerator = job, store, runtime, accelerator
         self.recipe, self.speedups = job.recipe, speedups or Speedups.on(accelerator)
-        self.blocks = open_rows(store.root, job.train, job.recipe)
-        earlier = open_rows(store.root, job.earlier, job.recipe)
+        self.blocks = open_rows(store.root, job.train, job)
+        earlier = open_rows(store.root, job.earlier, job)
         # Without this, years of equal length would share their order and masks.
         self._salt = int(digest(job.name)[:8], 16)
-        self.schedule = Schedule(self.blocks, job.recipe, job.vocabulary_size, self._salt, earlier)
-        self.model = MaskedLM(job.recipe, job.vocabulary_size, self.speedups.fused_qkv)
+        self.schedule = Schedule(self.blocks, job.recipe, self._salt, earlier)
+        self.model = (
+            pretrained.architecture(job, store / job.tokenizer, self.speedups.fused_qkv)
+            if job.start
+            else MaskedLM(job.recipe, job.vocabulary_size, self.speedups.fused_qkv)
+        )
         self.model.to(accelerator.device)
         self.optimizer = make_optimizer(self.model, job.recipe, BETA1)
         self.position = Position()
@@ -90,15 +95,29 @@ class Trainer:
             self.position = position
             log.info(f"{self.job.title} resumes at step {position.step}/{self.schedule.steps}.")
         elif self.accelerator.is_main_process:  # the others receive these weights in `prepare`
-            self._seed()
-            if parent:
-                weights = stock.read_weights(parent.model, self.model)
-                initial.from_parent(self.model, weights, self.blocks)
-            else:
-                initial.from_scratch(self.model, self.recipe, self.blocks)
+            self._first_weights(parent)
         self._parallel_model = self.accelerator.prepare(self.model.train())
         if self.speedups.bf16_exchange:
             self._parallel_model.register_comm_hook(None, bf16_compress_hook)
+
+    def _first_weights(self, parent: Training | None) -> None:
+        model, start = self.model, self.job.start
+        self._seed()
+        if start:
+            return pretrained.load_weights(
+                model, parent.model if parent else start.folder(self.store)
+            )
+        assert isinstance(model, MaskedLM)
+        if parent:
+            return initial.from_parent(model, stock.read_weights(parent.model, model), self.blocks)
+        initial.from_scratch(model, self.recipe, self.blocks)
+
+    def write_model(self, folder: Path) -> None:
+        tokenizer = self.store / self.job.tokenizer
+        if self.job.start:
+            return pretrained.write_model(self.model, tokenizer, folder)
+        assert isinstance(self.model, MaskedLM)
+        stock.write_model(self.model, self.recipe, tokenizer, folder)
 
     def run(self, training: Training, must_stop: Callable[[], bool]) -> bool:
         """Train to the end and return True, or save and return False when told to stop."""
@@ -179,7 +198,7 @@ class Trainer:
 
     @torch.no_grad()
     def heldout_loss(self) -> float | None:
-        batch = fixed_sample(open_rows(self.store.root, self.job.heldout, self.recipe))
+        batch = fixed_sample(open_rows(self.store.root, self.job.heldout, self.job))
         if not batch.chosen.any():
             return None
         self.model.eval()

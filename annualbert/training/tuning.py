@@ -12,6 +12,7 @@ from annualbert.training.batches import Batch
 from annualbert.training.job import Job, training_flops
 from annualbert.training.model import MaskedLM
 from annualbert.training.passes import Shape, even_rows, rows_that_fit
+from annualbert.training.pretrained import Model
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 CPU_TOKENS_A_PASS = 4096  # more takes more memory and is no faster
@@ -22,9 +23,7 @@ COPIES_OF_THE_WEIGHTS = 4
 log = getLogger(__name__)
 
 
-def tune(
-    model: MaskedLM, job: Job, length: int, runtime: Runtime, accelerator: Accelerator
-) -> Shape:
+def tune(model: Model, job: Job, length: int, runtime: Runtime, accelerator: Accelerator) -> Shape:
     """Find the shape of a pass, and compile the model for it where that pays."""
     recipe, processes = job.recipe, accelerator.num_processes
     on_gpu = accelerator.device.type == "cuda"
@@ -45,7 +44,8 @@ def tune(
         rows = even_rows(share, min(runtime.micro_batch, math.ceil(CPU_TOKENS_A_PASS / length)))
 
     pays = on_gpu and training_flops(job) / processes > FLOPS_WORTH_COMPILING
-    if recipe.packed and (pays if runtime.compile is None else runtime.compile):
+    wanted = recipe.packed and (pays if runtime.compile is None else runtime.compile)
+    if wanted and isinstance(model, MaskedLM):
         try:
             model.compiled = True
             attempt(rows)
@@ -54,11 +54,11 @@ def tune(
             reason = str(error).strip().partition("\n")[0]
             log.warning(f"Training without torch.compile, which failed here: {reason}")
     torch.cuda.empty_cache()  # NCCL allocates outside torch's cache, which a failed try has filled
-    return shape_of(rows, on_gpu or model.compiled)
+    return shape_of(rows, on_gpu or (isinstance(model, MaskedLM) and model.compiled))
 
 
 def _try_a_pass(
-    model: MaskedLM, shape: Shape, length: int, mask_rate: float, accelerator: Accelerator
+    model: Model, shape: Shape, length: int, mask_rate: float, accelerator: Accelerator
 ) -> None:
     """Forward and backward, with the memory that later steps will also need set aside."""
     torch.cuda.empty_cache()

@@ -24,7 +24,7 @@ from annualbert.storage.files import atomically, file_digest, remove
 from annualbert.storage.layout import WEIGHTS
 from annualbert.storage.locks import sole_writer
 from annualbert.storage.store import Training, sweep
-from annualbert.training import checkpoints, stock
+from annualbert.training import checkpoints, pretrained
 from annualbert.training.job import Job
 from annualbert.training.launch_spec import LaunchSpec, termination_flag
 from annualbert.training.ngrams import ngram_losses
@@ -101,22 +101,29 @@ def _check_inputs(spec: LaunchSpec) -> None:
 
 def _store_model(trainer: Trainer, job: Job, training: Training, parent: str | None) -> None:
     device = trainer.accelerator.device
-    result = Result(
-        losses=trainer.position.losses,
-        heldout_loss=trainer.heldout_loss(),
-        ngrams=ngram_losses(trainer.store.root, job),
-        parent_weights=parent,
-        device=torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU",
-        devices=trainer.accelerator.num_processes,
-        device_seconds=trainer.position.device_seconds,
-    )
+    heldout_loss, start_loss = trainer.heldout_loss(), None
     with atomically(training.model) as draft:
-        stock.write_model(trainer.model, job.recipe, trainer.store / job.tokenizer, draft)
+        trainer.write_model(draft)
+        if job.start and heldout_loss is not None:
+            pretrained.load_weights(trainer.model, job.start.folder(trainer.store))
+            start_loss = trainer.heldout_loss()
+        result = Result(
+            losses=trainer.position.losses,
+            heldout_loss=heldout_loss,
+            ngrams=None if job.start else ngram_losses(trainer.store.root, job),
+            parent_weights=parent,
+            device=torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU",
+            devices=trainer.accelerator.num_processes,
+            device_seconds=trainer.position.device_seconds,
+            start_loss=start_loss,
+        )
         write_provenance(draft, job, result)
     remove(training.checkpoints)
-    loss = "" if result.heldout_loss is None else f", held-out loss {result.heldout_loss:.3f}"
-    if loss and result.ngrams:
+    loss = "" if heldout_loss is None else f", held-out loss {heldout_loss:.3f}"
+    if result.ngrams:
         loss += f" (a bigram model has {result.ngrams.bigram:.3f})"
+    if start_loss:
+        loss += f" (the starting model has {start_loss:.3f})"
     log.info(f"{job.title} is trained{loss}.")
 
 

@@ -12,7 +12,6 @@ from tokenizers import Encoding, Tokenizer
 from annualbert.corpus.shards import read_papers, row_name
 from annualbert.parallel import prefetched
 from annualbert.storage.files import file_digest, write_json
-from annualbert.vocabulary.reserved import SEP, UNK
 
 FORMAT = 1
 SUMMARY = "tokens.json"
@@ -24,12 +23,13 @@ def write_tokens(
     """A budget keeps a random sample of papers, by their ids."""
     allowance = within_budget(corpus, tokenizer, budget) if budget else None
     totals = {year: {"tokens": 0, "unknown": 0} for year in corpus}
+    unknown = tokenizer.token_to_id(getattr(tokenizer.model, "unk_token", None) or "<unk>")
 
     def counted() -> Iterator[tuple[bool, list[int]]]:
         for year, shards in corpus.items():
             for paper, ids in encoded_papers([shards], tokenizer):
                 totals[year]["tokens"] += len(ids) - 1
-                totals[year]["unknown"] += ids.count(UNK)
+                totals[year]["unknown"] += ids.count(unknown)
                 if allowance is not None and not paper["heldout"]:
                     ids = ids[: allowance.get(row_name(paper), 0)]
                 yield paper["heldout"], ids
@@ -65,12 +65,13 @@ def encoded_papers(
         texts = [" ".join(paper["sentences"]) for paper in papers]
         return papers, tokenizer.encode_batch_fast(texts, add_special_tokens=False)
 
+    separator = tokenizer.encode("").ids[-1]
     columns = ["id", "passage", "year", "heldout", "sentences"]
     batches = chain.from_iterable(read_papers(folder, columns, batch=256) for folder in years)
     # The tokenizer's threads work on one batch while Python reads the next and unpacks the last.
     for papers, encodings in prefetched(map(encoded, prefetched(batches))):
         for paper, encoding in zip(papers, encodings, strict=True):
-            yield paper, [*encoding.ids, SEP]
+            yield paper, [*encoding.ids, separator]
 
 
 def within_budget(corpus: dict[int, Path], tokenizer: Tokenizer, budget: int) -> dict[str, int]:

@@ -66,7 +66,9 @@ def framing() -> TemplateProcessing:
 
 @cache
 def _splitter() -> Tokenizer:
-    return build_tokenizer([])
+    splitter = build_tokenizer([])
+    splitter.encode_special_tokens = True
+    return splitter
 
 
 def split_words(text: str) -> list[str]:
@@ -76,11 +78,16 @@ def split_words(text: str) -> list[str]:
     return [word for word, _ in pieces]
 
 
+def word_spans(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    """Where each text's words and markers begin and end."""
+    return [each.offsets for each in _splitter().encode_batch(texts, add_special_tokens=False)]
+
+
 def save_tokenizer(words: Sequence[str], folder: Path) -> None:
     write_tokenizer(build_tokenizer(words), folder)
 
 
-def write_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
+def write_tokenizer(tokenizer: Tokenizer, folder: Path, **changes: object) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "tokenizer.json").write_text(tokenizer.to_str(), encoding="utf-8")
     settings = {
@@ -89,6 +96,7 @@ def write_tokenizer(tokenizer: Tokenizer, folder: Path) -> None:
         "model_input_names": ["input_ids", "attention_mask"],
         "clean_up_tokenization_spaces": False,
         **{f"{name.strip('[]').lower()}_token": name for name in CONTROL},
+        **changes,
     }
     (folder / "tokenizer_config.json").write_text(json.dumps(settings, indent=1) + "\n")
 

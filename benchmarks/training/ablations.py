@@ -14,6 +14,7 @@ import numpy as np
 from annualbert.storage.store import Store
 from annualbert.training.batches import Batch, mask
 from annualbert.training.job import FAST, Job, training_flops
+from annualbert.training.token_kinds import TokenKinds
 from annualbert.vocabulary.reserved import CLS, MASK, SEP
 from benchmarks.training.ours import base_year, changed, started
 
@@ -43,12 +44,12 @@ def short_rows_first(batch: Batch, done: float, job: Job, rng: np.random.Generat
     third = (job.recipe.max_length - 2) // 3
     text = batch.original[:, 1 : 1 + 3 * third].reshape(-1, third)
     rows = np.pad(text, ((0, 0), (1, 1)), constant_values=(CLS, SEP))
-    return [mask(rows, job.recipe.mask_rate, job.vocabulary_size, rng)]
+    return [mask(rows, job.recipe.mask_rate, TokenKinds.whole_words(job.vocabulary_size), rng)]
 
 
 def falling_mask_rate(batch: Batch, done: float, job: Job, rng: np.random.Generator) -> list[Batch]:
     rate = FIRST_MASK_RATE + done * (job.recipe.mask_rate - FIRST_MASK_RATE)
-    return [mask(batch.original, rate, job.vocabulary_size, rng)]
+    return [mask(batch.original, rate, TokenKinds.whole_words(job.vocabulary_size), rng)]
 
 
 _MUON = {"optimizer": "muon", "learning_rate": 6e-3}

@@ -1,4 +1,4 @@
-"""The peer: Hugging Face's `Trainer`, `RobertaForMaskedLM` and masking collator, as they come."""
+"""The peer: Hugging Face's `Trainer`, model and masking collator, as they come."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -13,26 +13,31 @@ from torch.utils.data import Dataset
 from annualbert.storage.store import Store
 from annualbert.training import stock
 from annualbert.training.batches import Blocks, fixed_sample, open_rows
+from annualbert.training.families import ROBERTA
 from annualbert.training.job import Job
 from annualbert.training.kernels import NO_TARGET
 from annualbert.training.model import MaskedLM
+from annualbert.training.token_kinds import TokenKinds
 from annualbert.training.trainer import BETA1, CLIP_NORM
 from annualbert.training.worker import precision
-from annualbert.vocabulary.reserved import FIRST_WORD, PAD
 
 
 class Examples(Dataset):
     """Our rows, held in memory so that reading costs the peer nothing."""
 
     def __init__(self, blocks: Blocks) -> None:
-        self._rows = [row[row != PAD] for row in blocks.rows(np.arange(len(blocks)))]
+        self._kinds = blocks.kinds
+        self._rows = [row[row != blocks.kinds.pad] for row in blocks.rows(np.arange(len(blocks)))]
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, index: int) -> dict[str, np.ndarray]:
         row = self._rows[index]
-        return {"input_ids": row, "special_tokens_mask": (row < FIRST_WORD).astype(np.int64)}
+        return {
+            "input_ids": row,
+            "special_tokens_mask": (~self._kinds.predicted[row]).astype(np.int64),
+        }
 
 
 def train(
@@ -45,10 +50,13 @@ def train(
     """`after_step` gets the step's count of text tokens, and returns whether to go on."""
     recipe = job.recipe
     transformers.set_seed(recipe.seed)
-    config = transformers.RobertaConfig(**stock.stock_config(recipe, job.vocabulary_size))
-    model = transformers.RobertaForMaskedLM(config)
+    if job.start:
+        model = transformers.AutoModelForMaskedLM.from_pretrained(job.start.folder(store))
+    else:
+        config = transformers.RobertaConfig(**stock.stock_config(recipe, job.vocabulary_size))
+        model = transformers.RobertaForMaskedLM(config)
     for name, weights in start.named_parameters() if start else ():
-        model.get_parameter(stock.stock_name(name)).data.copy_(weights)
+        model.get_parameter(ROBERTA.stock_name(name)).data.copy_(weights)
     tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(store / job.tokenizer)
     collator = transformers.DataCollatorForLanguageModeling(
         tokenizer, mlm_probability=recipe.mask_rate
@@ -68,7 +76,7 @@ def train(
             model,
             _arguments(job, Path(folder), compiled),
             collate,
-            Examples(open_rows(store.root, job.train, recipe)),
+            Examples(open_rows(store.root, job.train, job)),
             callbacks=[Watch()],
         )
         trainer.remove_callback(transformers.PrinterCallback)
@@ -108,7 +116,8 @@ def _arguments(job: Job, folder: Path, compiled: bool) -> transformers.TrainingA
 @torch.no_grad()
 def heldout_loss(model: torch.nn.Module, job: Job, store: Store) -> float:
     """At the positions that our trainer scores."""
-    batch = fixed_sample(Blocks(store.root, job.heldout, job.recipe.max_length))
+    kinds = TokenKinds.of(job, store.root)
+    batch = fixed_sample(Blocks(store.root, job.heldout, job.recipe.max_length, kinds))
     device, total = next(model.eval().parameters()).device, 0.0
     for part in batch.split(job.recipe.batch_size):
         inputs, labels = part.inputs, np.where(part.chosen, part.original, NO_TARGET)

@@ -26,12 +26,12 @@ from annualbert.training.worker import precision
 from benchmarks.training.contestants import OURS, PACKED, PADDED, Contestant, now
 from benchmarks.training.matmul import matmul_rates
 from benchmarks.training.tokenizing import tokenizing
-from benchmarks.training.workloads import generated_job
+from benchmarks.training.workloads import PRETRAINED, generated_job
 
 FORMAT = 1
 ON_GPU = torch.cuda.is_available()
 # Each trainer takes its batch in one pass, so the peer's memory limits it.
-BATCH = {"base": 16 if ON_GPU else 4, "laptop": 16}
+BATCH = {"base": 16 if ON_GPU else 4, "laptop": 16, PRETRAINED: 32 if ON_GPU else 8}
 TOKENS = 1_000_000
 
 
@@ -43,7 +43,7 @@ def race(size: str, rounds: int, seconds: float) -> dict[str, Any]:
     """Each round gives every trainer a turn, in an order that rotates."""
     names, batch = [OURS, PACKED, PADDED], BATCH[size]
     # A job of real length would be compiled on a GPU; this one is too short to be.
-    runtime = Runtime(micro_batch=batch, compile=ON_GPU and size == "base")
+    runtime = Runtime(micro_batch=batch, compile=ON_GPU and size != "laptop")
     rates: dict[str, list[float]] = {name: [] for name in names}
     matmul: dict[str, list[float]] = {"peak": [], "sustained": []}
     with TemporaryDirectory() as folder, ExitStack() as running:
@@ -93,8 +93,8 @@ def feeding_rate() -> float:
     """Tokens a second that one thread reads and masks, in the paper's batches."""
     with TemporaryDirectory() as folder:
         job = generated_job("base", 256, TOKENS, Path(folder))
-        blocks = open_rows(Path(folder), job.train, job.recipe)
-        batches = Schedule(blocks, job.recipe, job.vocabulary_size, salt=0).from_step(0)
+        blocks = open_rows(Path(folder), job.train, job)
+        batches = Schedule(blocks, job.recipe, salt=0).from_step(0)
         started = now()
         return sum(batch.inputs.size for batch in islice(batches, 200)) / (now() - started)
 
@@ -104,12 +104,18 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=5, help="of a turn, at least")
     parser.add_argument("--output", type=Path, default=layout.RESULTS / "bench.json")
+    parser.add_argument("--only", choices=BATCH, help="one race alone, which is printed")
     arguments = parser.parse_args()
-    laptop, base = (race(size, arguments.rounds, arguments.seconds) for size in ("laptop", "base"))
+    if arguments.only:
+        return print(
+            json.dumps(race(arguments.only, arguments.rounds, arguments.seconds), indent=1)
+        )
+    base, laptop, pretrained = (race(size, arguments.rounds, arguments.seconds) for size in BATCH)
     tokenized = tokenizing(arguments.rounds)
     headline = {
         "speedup_base": base["speedup"][PACKED]["median"],
         "speedup_laptop": laptop["speedup"][PACKED]["median"],
+        "speedup_pretrained": pretrained["speedup"][PACKED]["median"],
         "memory_ratio_base": base["peak_bytes"][OURS] / base["peak_bytes"][PACKED],
         "share_of_matmul_base": base["share_of_matmul"]["peak"][OURS],
         "share_of_sustained_matmul_base": base["share_of_matmul"]["sustained"][OURS],
@@ -123,6 +129,7 @@ def main() -> None:
         "data": "generated",
         "base": base,
         "laptop": laptop,
+        PRETRAINED: pretrained,
         "peak_bytes_by_corpus_tokens": memory_by_corpus(arguments.seconds),
         "tokenizing": tokenized,
         "feeding_tokens_per_second": feeding_rate(),

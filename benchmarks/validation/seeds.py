@@ -60,8 +60,9 @@ def agreement(projects: Projects) -> Iterator[Result]:
         table = series.trend(None, RISING, [year for year in series.years if year % 2 == 0])
         for word, rows in table.dropna(subset="probability").groupby("word"):
             first, *_, last = _line(rows)
+            span = f"{rows['year'].min()} to {rows['year'].max()}"
             yield Result(
-                f"“{word}”, {rows['year'].min()} to {rows['year'].max()}, {series.replicates} chains",
+                f"“{word}”, {span}, {series.replicates} chains",
                 " to ".join(f"{e.value:.2g} [{e.low:.2g}, {e.high:.2g}]" for e in (first, last)),
                 f"uses: {rows['count'].iloc[0]} to {rows['count'].iloc[-1]}",
                 "a real rise",

@@ -8,14 +8,17 @@ from hypothesis import strategies as st
 from annualbert.storage.store import Store
 from annualbert.training.batches import Blocks, PaperRows, Schedule, fixed_sample, mask
 from annualbert.training.job import Recipe
+from annualbert.training.token_kinds import TokenKinds
 from annualbert.vocabulary.reserved import CLS, FIRST_WORD, MASK, PAD, SEP
 from tests.training.toy import RECIPE, token_file
+
+KINDS = TokenKinds.whole_words(50_000)
 
 
 def blocks_of(folder, lengths, max_length):
     ids = np.split(FIRST_WORD + np.arange(sum(lengths)), np.cumsum(lengths)[:-1])
     files = [token_file(Store(folder), f"{n}.bin", part) for n, part in enumerate(ids)]
-    return Blocks(folder, files, max_length)
+    return Blocks(folder, files, max_length, KINDS)
 
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=5).filter(sum), st.integers(8, 20))
@@ -30,7 +33,7 @@ def test_every_token_is_in_a_full_block_across_files(tmp_path_factory, lengths, 
 
 def test_masking_is_fifteen_percent_and_eighty_ten_ten():
     rows = np.random.default_rng(0).integers(FIRST_WORD, 50_000, (1000, 500))
-    batch = mask(rows, 0.15, 50_000, np.random.default_rng(1))
+    batch = mask(rows, 0.15, KINDS, np.random.default_rng(1))
     shown, true = batch.inputs[batch.chosen], rows[batch.chosen]
     assert batch.chosen.mean() == pytest.approx(0.15, abs=0.002)
     assert (shown == MASK).mean() == pytest.approx(0.8, abs=0.005)
@@ -41,12 +44,12 @@ def test_masking_is_fifteen_percent_and_eighty_ten_ten():
 
 def test_control_tokens_markers_and_unknown_words_are_never_masked():
     rows = np.tile(np.arange(FIRST_WORD + 1), (200, 1))
-    batch = mask(rows, 0.9, 100, np.random.default_rng(0))
+    batch = mask(rows, 0.9, KINDS, np.random.default_rng(0))
     assert set(rows[batch.chosen]) == {FIRST_WORD}
 
 
 def test_each_epoch_sees_every_block_once_with_new_order_and_masks(tmp_path):
-    schedule = Schedule(blocks_of(tmp_path, [13 * 16], 18), Recipe(**RECIPE), 500, salt=1)
+    schedule = Schedule(blocks_of(tmp_path, [13 * 16], 18), Recipe(**RECIPE), salt=1)
     batches = list(schedule.from_step(0))
     assert [len(batch.inputs) for batch in batches] == [6, 6, 1, 6, 6, 1]
     first, second = (
@@ -60,7 +63,7 @@ def test_each_epoch_sees_every_block_once_with_new_order_and_masks(tmp_path):
 
 @pytest.mark.parametrize("step", range(6))
 def test_resuming_changes_no_batch(tmp_path, step):
-    schedule = Schedule(blocks_of(tmp_path, [13 * 16], 18), Recipe(**RECIPE), 500, salt=1)
+    schedule = Schedule(blocks_of(tmp_path, [13 * 16], 18), Recipe(**RECIPE), salt=1)
     unbroken = list(schedule.from_step(0))[step:]
     for expected, resumed in zip(unbroken, schedule.from_step(step), strict=True):
         assert all(map(np.array_equal, expected, resumed))
@@ -76,7 +79,7 @@ def test_unpacked_rows_hold_one_paper_each_cut_or_padded(tmp_path):
         token_file(Store(tmp_path), name, ids)
         for name, ids in [("a", [11, SEP, 12, 13, 14, 15, SEP]), ("b", [16, 17, SEP])]
     ]
-    papers = PaperRows(tmp_path, files, max_length=5)
+    papers = PaperRows(tmp_path, files, 5, KINDS)
     assert papers.rows(np.arange(len(papers))).tolist() == [
         [CLS, 11, SEP, PAD, PAD],
         [CLS, 12, 13, 14, SEP],
@@ -88,7 +91,7 @@ def test_replay_adds_its_share_of_earlier_blocks_and_drops_none_of_the_years_own
     own = blocks_of(tmp_path / "own", [40 * 16], 18)
     file = token_file(Store(tmp_path), "earlier.bin", 1000 + np.arange(16 * 500))
     recipe = Recipe(**RECIPE, replay=0.25)
-    schedule = Schedule(own, recipe, 10_000, 1, Blocks(tmp_path, [file], 18))
+    schedule = Schedule(own, recipe, 1, Blocks(tmp_path, [file], 18, KINDS))
     firsts = np.concatenate([batch.original[:, 1] for batch in schedule.from_step(0)])
     epochs = firsts.reshape(2, 50)
     for epoch in epochs:

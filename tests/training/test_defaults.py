@@ -74,7 +74,7 @@ def test_the_ngram_losses_are_those_of_a_plain_count(tmp_path, monkeypatch):
         return (max(pairs[left, word] - 0.75, 0) + spared) / sum(after)
 
     assert sum(bigram(FIRST_WORD, word) for word in words) == pytest.approx(1)
-    sample = batches.fixed_sample(batches.Blocks(tmp_path, job.heldout, job.recipe.max_length))
+    sample = batches.fixed_sample(batches.open_rows(tmp_path, job.heldout, job))
     asked = [sample.original[row, at - 1 : at + 1] for row, at in np.argwhere(sample.chosen)]
     assert ngram_losses(tmp_path, job) == pytest.approx(
         (

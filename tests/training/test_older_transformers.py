@@ -10,9 +10,8 @@ import pytest
 import torch
 from tokenizers import Tokenizer
 
-from annualbert.analyses.evaluation.tasks.examples import Example
+from annualbert.analyses.encoders.stock_classifier import new_classifier, save_classifier
 from annualbert.analyses.mining.weights import interpolate
-from annualbert.scilit.classifiers import StockClassifier
 from annualbert.scilit.subwords import train_bpe
 from annualbert.training import stock
 from annualbert.training.job import Recipe
@@ -63,8 +62,7 @@ def answers(tmp_path_factory):
     ends = [tiny_model(root / f"end-{seed}", seed=seed, bias=1) for seed in (0, 1)]
     interpolate(*ends, 0.5, root / "mixed")
     scilitbert = written(train_bpe([TEXT] * 2, 400), root / "scilitbert")
-    examples = [Example([TEXT], label) for label in "ab"]
-    StockClassifier(scilitbert, examples, 64).save(scilitbert, root / "finder")
+    save_classifier(new_classifier(scilitbert, "ab"), scilitbert, 64, root / "finder")
 
     command = [sys.executable, "-c", ANSWER, TEXT, *FOLDERS]
     older, pinned = (

@@ -40,17 +40,19 @@ def test_loss_and_gradients_equal_stock_robertas(tmp_path, recipe):
     theirs = dict(reference.named_parameters())
     assert len(theirs) == len(list(trainer.model.parameters()))
     for name, parameter in trainer.model.named_parameters():
-        torch.testing.assert_close(parameter.grad, theirs[stock.stock_name(name)].grad)
+        torch.testing.assert_close(
+            parameter.grad, theirs[trainer.model.family.stock_name(name)].grad
+        )
 
 
 def test_heldout_loss_is_stock_robertas_on_the_same_masks(tmp_path):
     from transformers import RobertaForMaskedLM
 
-    from annualbert.training.batches import Blocks, fixed_sample
+    from annualbert.training.batches import fixed_sample, open_rows
 
     spec = toy_spec(tmp_path, dropout=0.3)
     work(spec, never)
-    batch = fixed_sample(Blocks(tmp_path, spec.job.heldout, 18))
+    batch = fixed_sample(open_rows(tmp_path, spec.job.heldout, spec.job))
     labels = torch.tensor(np.where(batch.chosen, batch.original, -100))
     model = RobertaForMaskedLM.from_pretrained(spec.training.model)
     expected = model(torch.tensor(batch.inputs), labels=labels).loss.item()

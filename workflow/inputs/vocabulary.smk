@@ -1,12 +1,14 @@
 """What the rules of the vocabulary and the tokens ask for."""
 
 TOKENIZER = str(layout.VOCABULARY / "{year}")
+STARTED = str(layout.DONE / "start")
 TOKENIZED = str(layout.DONE / "tokens" / "M_{model}" / "{year}")
 
 
 @in_the_controller
 def whole_corpus(wildcards):
-    return stage_inputs("vocabulary", layout.manifest("corpus"))
+    start = [internals.force(STARTED)] if RUN.start and not RUN.store.holds(RUN.start) else []
+    return stage_inputs("vocabulary", layout.manifest("corpus"), *start)
 
 
 @in_the_controller

@@ -7,6 +7,22 @@ include: "../inputs/vocabulary.smk"
 VOCABULARY = sizing.vocabulary_request(RUN)
 
 
+rule starting_model:
+    """`training.start` goes into the store from here, since compute nodes are offline."""
+    localrule: True
+    output:
+        touch(STARTED),
+    log:
+        "logs/starting_model.log",
+    priority: 1
+    params:
+        step=LOCAL_STEP,
+    conda:
+        snakemakes_own
+    shell:
+        "{params.step} start --log {log}"
+
+
 checkpoint vocabulary:
     """Each year's word counts and the vocabulary of the year before give its tokenizer."""
     input:

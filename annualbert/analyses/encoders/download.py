@@ -14,54 +14,59 @@ from annualbert.analyses.encoders.loading import load_model
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext, Unavailable
 from annualbert.errors import UserError
 
+# Loading a .bin file would otherwise have the Hub open a pull request on its owner's model.
+os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+
 
 def fetch_encoder(
     context: TaskContext, model: str, subfolder: str, revision: str | None, files: list[Source]
 ) -> dict[str, Any]:
-    # Loading a .bin file would otherwise have the Hub open a pull request on its owner's model.
-    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
-    with _or_unavailable(model, subfolder):
-        place = _place(model)
+    with or_unavailable(model, subfolder):
+        place = place_of(model)
         revision = resolve_revision(place, revision)
         options = {"subfolder": subfolder, "revision": revision}
         try:
             weights, fills = load_model(place, AutoModelForMaskedLM, **options), True
         except (UserError, ValueError):  # saved without the head that predicts words
             weights, fills = load_model(place, **options), False
-        tokenizer = _tokenizer(place, subfolder, revision)
-        if tokenizer.pad_token_id is None or weights.config.is_encoder_decoder:
-            raise ValueError("it is not an encoder like BERT")
-        if len(tokenizer) > weights.config.vocab_size:
-            raise ValueError("its tokenizer has more entries than its weights have rows")
+        tokenizer = find_tokenizer(place, subfolder, revision)
+        require_encoder(tokenizer, weights.config)
     weights.save_pretrained(context.folder)
     tokenizer.save_pretrained(context.folder)
-    return {"fills_masks": fills, "commit": _commit(revision)}
+    return {"fills_masks": fills, "commit": commit_of(revision)}
 
 
 def fetch_vocabulary(
     context: TaskContext, model: str, subfolder: str, revision: str | None, files: list[Source]
 ) -> dict[str, Any]:
-    with _or_unavailable(model, subfolder):
-        place = _place(model)
+    with or_unavailable(model, subfolder):
+        place = place_of(model)
         revision = resolve_revision(place, revision)
-        tokenizer = _tokenizer(place, subfolder, revision).backend_tokenizer
+        tokenizer = find_tokenizer(place, subfolder, revision).backend_tokenizer
     tokenizer.save(str(context.folder / "tokenizer.json"))
-    return {"commit": _commit(revision)}
+    return {"commit": commit_of(revision)}
 
 
-def _commit(revision: str | None) -> str | None:
+def require_encoder(tokenizer: Any, config: Any) -> None:
+    if tokenizer.pad_token_id is None or config.is_encoder_decoder:
+        raise ValueError("it is not an encoder like BERT")
+    if len(tokenizer) > config.vocab_size:
+        raise ValueError("its tokenizer has more entries than its weights have rows")
+
+
+def commit_of(revision: str | None) -> str | None:
     """A resolved revision holds the commit that every file is then read from. A folder has none."""
     return getattr(revision, "resolved", None)
 
 
-def _place(model: str) -> str:
+def place_of(model: str) -> str:
     folder = Path(model).expanduser()
     if model.startswith((".", "/", "~")) and not folder.is_dir():
         raise ValueError("there is no such folder")
     return str(folder) if folder.is_dir() else model
 
 
-def _tokenizer(place: str, subfolder: str, revision: str | None) -> Any:
+def find_tokenizer(place: str, subfolder: str, revision: str | None) -> Any:
     """A series may keep one tokenizer above its years' folders."""
     for within in dict.fromkeys([subfolder, ""]):
         where: dict[str, Any] = {"subfolder": within, "revision": revision}
@@ -88,7 +93,7 @@ def _lost_its_case(tokenizer: Any) -> bool:
 
 
 @contextmanager
-def _or_unavailable(model: str, subfolder: str) -> Iterator[None]:
+def or_unavailable(model: str, subfolder: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the Hub's client and each weight format have their own

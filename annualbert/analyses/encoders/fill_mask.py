@@ -12,6 +12,7 @@ import torch
 from annualbert.analyses.encoders import loading
 from annualbert.analyses.encoders.word_lookup import Entry, WordLookup
 from annualbert.errors import UserError
+from annualbert.training.pretrained import logits_at
 
 _MASK = re.compile(r"\[MASK\]|<mask>", re.IGNORECASE)
 
@@ -117,7 +118,8 @@ def log_probabilities(tokenizer: Any, model: Any, questions: Sequence[Question])
         inputs = loading.padded(rows, tokenizer.pad_token_id, device)
         chosen = torch.zeros_like(inputs["input_ids"], dtype=torch.bool)
         chosen[range(len(rows)), places] = True
-        logs = loading.logits_at(model, inputs, chosen).log_softmax(-1)
+        # In full precision: the years differ by less than bf16 resolves.
+        logs = logits_at(model, inputs, chosen).log_softmax(-1)
         answers = [questions[number].ids[n] for number, n in zip(numbers, places, strict=True)]
         np.add.at(totals, list(numbers), logs[range(len(rows)), answers].cpu().numpy())
     return totals

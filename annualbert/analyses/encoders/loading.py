@@ -42,12 +42,15 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
 def load_tokenizer(folder: Path, **options: Any) -> Any:
     """Its `model_max_length` is what the model can take, which many folders do not say."""
     tokenizer = AutoTokenizer.from_pretrained(folder, **options)
-    config = AutoConfig.from_pretrained(folder)
-    if positions := getattr(config, "max_position_embeddings", None):
-        skips_padding = any(name in config.model_type for name in ("roberta", "mpnet", "camembert"))
-        positions -= config.pad_token_id + 1 if skips_padding else 0
-        tokenizer.model_max_length = min(tokenizer.model_max_length, positions)
+    tokenizer.model_max_length = most_positions(tokenizer, AutoConfig.from_pretrained(folder))
     return tokenizer
+
+
+def most_positions(tokenizer: Any, config: Any) -> int:
+    positions = getattr(config, "max_position_embeddings", None) or tokenizer.model_max_length
+    if any(name in config.model_type for name in ("roberta", "mpnet", "camembert")):
+        positions -= config.pad_token_id + 1
+    return min(tokenizer.model_max_length, positions)
 
 
 def load_model(folder: Path | str, head: Any = AutoModel, **options: Any) -> Any:
@@ -146,14 +149,3 @@ def windows(tokenizer: Any, rows: Sequence[Sequence[int]]) -> list[Window]:
         ends = [len(ids) * part // parts for part in range(parts + 1)]
         found += [Window(text, a, [first, *ids[a:b], last]) for a, b in pairwise(ends)]
     return found
-
-
-def logits_at(model: Any, inputs: dict[str, Tensor], chosen: Tensor) -> Tensor:
-    """The output layer on the chosen positions only, whatever the model calls that layer."""
-
-    def keep_chosen(_module: Any, _inputs: Any, output: Any) -> None:
-        output.last_hidden_state = output.last_hidden_state[chosen][None]
-
-    # In full precision: the years differ by less than bf16 resolves.
-    with model.base_model.register_forward_hook(keep_chosen):
-        return model(**inputs).logits[0]

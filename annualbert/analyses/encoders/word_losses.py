@@ -9,8 +9,11 @@ from torch.nn.functional import cross_entropy
 
 from annualbert.analyses.encoders import loading
 from annualbert.corpus.markers import MARKERS
+from annualbert.training.pretrained import logits_at
+from annualbert.vocabulary.tokenizer import word_spans
 
 PASSES = 4  # each masks every fourth word
+Spans = list[tuple[int, int]]
 
 
 class Scored(NamedTuple):
@@ -20,10 +23,10 @@ class Scored(NamedTuple):
 
 @torch.inference_mode()
 def word_losses(tokenizer: Any, model: Any, texts: Sequence[str]) -> list[Scored]:
-    """The pieces of a split word are masked together, and their losses add up."""
+    """Words are the corpus's, whatever the tokenizer. Their pieces are masked together."""
     encodings, device = loading.whole_texts(tokenizer, texts), model.device
-    windows = loading.windows(tokenizer, [each.ids for each in encodings])
-    word_ids = [np.array(each.word_ids, int) for each in encodings]
+    windows, spans = loading.windows(tokenizer, [each.ids for each in encodings]), word_spans(texts)
+    word_ids = list(map(_words_of_tokens, encodings, spans))
     losses = [np.zeros(len(each)) for each in word_ids]
     lengths = [len(window.ids) for window in windows]
     for batch in loading.by_length(lengths, loading.TOKENS_A_BATCH[device.type]):
@@ -39,19 +42,21 @@ def word_losses(tokenizer: Any, model: Any, texts: Sequence[str]) -> list[Scored
         for turn in range(PASSES):
             chosen = (turns == turn).to(device)
             masked = {**inputs, "input_ids": ids.masked_fill(chosen, tokenizer.mask_token_id)}
-            logits = loading.logits_at(model, masked, chosen)
+            logits = logits_at(model, masked, chosen)
             found[chosen] = cross_entropy(logits, ids[chosen], reduction="none")
         found[ids == tokenizer.unk_token_id] = torch.inf
         for (text, part), own in zip(places, found.cpu().numpy(), strict=True):
             losses[text][part] = own[1 : 1 + part.stop - part.start]
-    return list(map(_by_word, texts, encodings, losses))
+    return list(map(_by_word, texts, spans, word_ids, losses))
 
 
-def _by_word(text: str, encoding: Any, losses: np.ndarray) -> Scored:
-    spans: dict[int, tuple[int, int]] = {}
-    for word, (start, end) in zip(encoding.word_ids, encoding.offsets, strict=True):
-        spans[word] = (spans.get(word, (start,))[0], end)
-    spelled = {number: text[slice(*span)].strip() for number, span in spans.items()}
+def _words_of_tokens(encoding: Any, spans: Spans) -> np.ndarray:
+    """The first word that ends after a token's start, which may be the space before that word."""
+    starts = [start for start, _ in encoding.offsets]
+    return np.searchsorted([end for _, end in spans[:-1]], starts, side="right")
+
+
+def _by_word(text: str, spans: Spans, word_ids: np.ndarray, losses: np.ndarray) -> Scored:
+    spelled = {n: text[slice(*spans[n])] for n in dict.fromkeys(word_ids.tolist()) if spans}
     kept = [n for n, word in spelled.items() if word not in MARKERS and any(map(str.isalnum, word))]
-    totals = np.bincount(np.array(encoding.word_ids, int), losses)
-    return Scored([spelled[number].lower() for number in kept], totals[kept])
+    return Scored([spelled[n].lower() for n in kept], np.bincount(word_ids, losses)[kept])

@@ -2,7 +2,7 @@
 
 from annualbert.analyses.encoders.baselines import local_files, series_models
 from annualbert.analyses.engine.definition import Analysis, Needs
-from annualbert.analyses.evaluation.tasks.datasets import locate
+from annualbert.analyses.evaluation.tasks.datasets import locate, own_files
 from annualbert.config.links import Links
 from annualbert.config.schema import Config
 from annualbert.errors import UserError
@@ -18,7 +18,8 @@ def _tasks(config: Config) -> Needs:
     settings = config.evaluation
     # Not the paths of the data sets: what is in them decides.
     own = [{**dict(task), "train": None, "dev": None, "test": None} for task in settings.own_tasks]
-    shared = settings.model_copy(update={"links": Links(), "vocabularies": [], "own_tasks": []})
+    others = {"links": Links(), "vocabularies": [], "own_tasks": [], "walk_forward": []}
+    shared = settings.model_copy(update=others)
     fixed = [shared, own]
     try:
         located = locate(config)
@@ -46,8 +47,30 @@ def _vocabularies(config: Config) -> Needs:
     return Needs(others, models=own, files=local_files(others), lacking=lacking)
 
 
+def _walk_forward(config: Config) -> Needs:
+    tasks = config.evaluation.walk_forward
+    tuning = [config.evaluation.classification] * any(task.fine_tune for task in tasks)
+    fixed = [[{**dict(task), "file": None} for task in tasks], *tuning]
+    if not (tasks and config.has_series):
+        return Needs(fixed, lacking="a series, and a table in `evaluation.walk_forward`")
+    try:
+        files = [
+            f for task in tasks for f in own_files("walk_forward", task.name, "file", task.file)
+        ]
+    except UserError as error:
+        return Needs(fixed, absent=str(error))
+    return Needs(fixed, True, [str(year) for year in config.years.modelled], files)
+
+
 ANALYSES = [
     Analysis("baselines", "evaluation", f"{__package__}.baselines:fetch_all", _baselines),
     Analysis("tasks", "evaluation", f"{__package__}.tasks.table:score_tasks", _tasks),
+    Analysis(
+        "walk_forward",
+        "evaluation",
+        f"{__package__}.walk_forward.table:walk_forward",
+        _walk_forward,
+        ["walk_forward_predictions"],
+    ),
     Analysis("vocabularies", "evaluation", f"{__package__}.vocabularies:compare", _vocabularies),
 ]

@@ -12,6 +12,7 @@ from transformers import AutoModelForMaskedLM
 
 from annualbert.analyses.encoders import loading
 from annualbert.training.batches import SAMPLE_MASK_RATE
+from annualbert.training.pretrained import logits_at
 
 
 def masked_losses(
@@ -41,7 +42,7 @@ def losses_of(
             drawn = (draws - turn * SAMPLE_MASK_RATE) % 1 < SAMPLE_MASK_RATE
             chosen = torch.from_numpy(drawn).to(device) & ~torch.isin(ids, never)
             masked = ids.masked_fill(chosen, tokenizer.mask_token_id)
-            logits = loading.logits_at(model, {**inputs, "input_ids": masked}, chosen)[:, :known]
+            logits = logits_at(model, {**inputs, "input_ids": masked}, chosen)[:, :known]
             losses = cross_entropy(logits, ids[chosen], reduction="none").cpu().numpy()
             owners = np.array(batch)[chosen.nonzero()[:, 0].cpu().numpy()]
             np.add.at(sums, owners, losses)

@@ -69,9 +69,9 @@ def _pieces(files: Sequence[Path], name: str) -> Iterator[np.ndarray]:
 
 
 def layer_of(tensor: str) -> str:
-    if number := re.search(r"\.layer\.(\d+)\.", tensor):
+    if number := re.search(r"\.layers?\.(\d+)\.", tensor):
         return f"layer {int(number[1]) + 1}"
-    if "word_embeddings" in tensor:
+    if re.search("(word|tok)_embeddings", tensor):
         return "word embeddings"
     return "position embeddings" if "embeddings" in tensor else "output head"
 

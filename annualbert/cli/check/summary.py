@@ -3,10 +3,12 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from annualbert.cli.check import disk, gpus, inputs, queue
 from annualbert.cli.check.findings import Finding, Remarks, Verdict, about
 from annualbert.config.loading import load_config
+from annualbert.config.model import Model
 from annualbert.config.schema import Config
 from annualbert.errors import UserError
 from annualbert.pipeline.controller import STAGES, Controller
@@ -22,6 +24,7 @@ def check_project(overlays: Sequence[Path], profile: str | None, conda: bool) ->
         yield Finding(Verdict.PROBLEM, "config", str(error))
         return
     run, stale, refusal = _as_the_workflow_sees_it(config)
+    yield from about("start", _starting_model(run))
     yield Finding(Verdict.OK, "config", _what_it_asks_for(run))
     of_inputs = [
         *about("metadata", inputs.metadata(run)),
@@ -46,6 +49,7 @@ def check_project(overlays: Sequence[Path], profile: str | None, conda: bool) ->
 def check_before_a_trial(overlays: Sequence[Path], profile: str | None) -> Iterator[Finding]:
     """Only the machines, so that a trial can run while the inputs are still on their way."""
     run = Run(config=_config(overlays))
+    yield from about("start", _starting_model(run))
     if profile:
         yield from about("GPUs", gpus.for_a_cluster(run.config, conda=False))
         yield from about("Slurm", queue.requests(run, profile))
@@ -69,6 +73,25 @@ def _as_the_workflow_sees_it(config: Config) -> tuple[Run, tuple[str, ...], str 
         return controller.run, controller.stale_stages, None
     except (UserError, OSError) as error:
         return Run(config=config), STAGES, str(error)
+
+
+def _starting_model(run: Run) -> Remarks:
+    """The checks that follow go by its size."""
+    if setting := run.config.training.start:
+        size = size_of_the_start(run.config)
+        run.config = run.config.model_copy(update={"model": Model(**size["model"])})
+        yield Verdict.OK, f"{setting.model} can be continued"
+
+
+def size_of_the_start(config: Config) -> dict[str, Any]:
+    """The settings of a new model that is as large. No weights are downloaded."""
+    if not (setting := config.training.start):
+        return {}
+    from annualbert.analyses.encoders.starting_model import find
+
+    found = find(setting, config.years.modelled)
+    model, words = found.shape.within(config.model), found.config.vocab_size
+    return {"model": model.model_dump(), "vocab": {"max_words": words}}
 
 
 def _what_it_asks_for(run: Run) -> str:

@@ -1,5 +1,6 @@
 """A trial as one Slurm job that asks for what training will: submit it, show it, wait for it."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from annualbert.cluster import slurm
 from annualbert.cluster.plugin import sbatch_command
@@ -22,7 +24,7 @@ LAST_WORDS = (trial.PASSED, "Error:", "error:")  # ours or Slurm's
 LATENCY_SECONDS = 90  # a network file system can show a node's writing this late
 
 
-def trial_as_a_job(configs: Sequence[Path], profile: str) -> None:
+def trial_as_a_job(configs: Sequence[Path], changes: dict[str, Any], profile: str) -> None:
     site = read_site()
     job = site.training_job(Path(profile).name)
     resources = site.shared_resources() | job.resources()
@@ -30,6 +32,7 @@ def trial_as_a_job(configs: Sequence[Path], profile: str) -> None:
     log = Path(f"logs/trial/{datetime.now():%Y%m%dT%H%M%S}-{os.getpid()}.log").absolute()
     log.parent.mkdir(parents=True, exist_ok=True)
     script = [sys.executable, "-m", trial.__name__, f"--gpus={job.gpus}", *map(str, configs)]
+    script.append(f"--changes={json.dumps(changes)}")
     command = [*sbatch_command(resources, log, "trial"), f"--wrap=exec {shlex.join(script)}"]
     with termination_flag() as terminated:
         number = _submit(command)

@@ -100,6 +100,7 @@ class Checks:
         bench.begin(topic)
         job = bench.job(bench.processes, ENDLESS, dropout=0.0, mask_rate=0.5)
         trainer = bench.trainer(job, speedups, compiled, autocast=bf16)
+        assert isinstance(trainer.model, MaskedLM)
         if compiled and bench.mean(not trainer.model.compiled):
             self.compiled = False
             text = "torch.compile fails here (see above), so training will go without, more slowly"

@@ -1,5 +1,6 @@
 """The paper's ten tasks and the user's own: where each lies, and the cached task that reads it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -7,7 +8,7 @@ from typing import Any
 from unicodedata import normalize
 
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
-from annualbert.analyses.evaluation.tasks.examples import SPLITS, Example, Form, write_splits
+from annualbert.analyses.evaluation.tasks.examples import SPLITS, Form, write_splits
 from annualbert.config.inputs import files_in, matches, missing_input
 from annualbert.config.schema import Config
 from annualbert.errors import UserError
@@ -84,7 +85,9 @@ def locate(config: Config) -> Located:
             continue
         found.tasks.append(task)
     for own in config.evaluation.own_tasks:
-        files = {split: _own_files(own.name, split, getattr(own, split)) for split in SPLITS}
+        files = {
+            split: own_files("own_tasks", own.name, split, getattr(own, split)) for split in SPLITS
+        }
         options = {"text": own.text, "label": own.label}
         options |= {"second_text": own.second_text} if own.kind == "pairs" else {}
         reader = _LABELLED
@@ -112,10 +115,10 @@ def _split_files(folder: Path, split: str, task: Task) -> list[Path]:
     return sorted(files_in(named[0]))
 
 
-def _own_files(task: str, split: str, pattern: str) -> list[Path]:
+def own_files(setting: str, task: str, key: str, pattern: str) -> list[Path]:
     if files := sorted(file for match in matches(pattern) for file in files_in(match)):
         return files
-    raise UserError(f"`evaluation.own_tasks`: nothing is at {pattern}, the `{split}` of {task}.")
+    raise UserError(f"`evaluation.{setting}`: nothing is at {pattern}, the `{key}` of {task}.")
 
 
 def read_dataset(
@@ -133,17 +136,21 @@ def read_dataset(
             f"{paths['train'][0]} and {paths['test'][0]} have no label in common. Spell the labels "
             "the same way in both."
         )
-    _require_one_spelling(splits, paths)
+    require_one_spelling(
+        (f"{paths[split][0]}, example {number}", example.label)
+        for split, examples in splits.items()
+        for number, example in enumerate(examples, start=1)
+    )
     return write_splits(context.folder / "data", splits)
 
 
-def _require_one_spelling(splits: dict[str, list[Example]], paths: dict[str, list[Path]]) -> None:
+def require_one_spelling(labels: Iterable[tuple[str, str]]) -> None:
+    """Each comes after its place."""
     seen: dict[str, str] = {}
-    for split, examples in splits.items():
-        for number, example in enumerate(examples, start=1):
-            plain = normalize("NFKC", example.label).casefold().rstrip(".")
-            if seen.setdefault(plain, example.label) != example.label:
-                raise UserError(
-                    f"{paths[split][0]}, example {number}: the label {example.label!r} is written "
-                    f"{seen[plain]!r} earlier. Spell it one way, or rename one if they differ."
-                )
+    for place, label in labels:
+        plain = normalize("NFKC", label).casefold().rstrip(".")
+        if seen.setdefault(plain, label) != label:
+            raise UserError(
+                f"{place}: the label {label!r} is written {seen[plain]!r} earlier. Spell it one "
+                "way, or rename one if they differ."
+            )

@@ -128,6 +128,11 @@ def logits_of(model: Classifier, items: Sequence[Item]) -> Iterator[tuple[int, T
         yield from zip(indices, logits.split([len(items[i].targets) for i in indices]), strict=True)
 
 
+def all_logits(model: Classifier, examples: Sequence[Example]) -> np.ndarray:
+    found = dict(logits_of(model, model.items(examples)))
+    return torch.cat([found[index] for index in range(len(examples))]).numpy()
+
+
 def predict(model: Classifier, items: Sequence[Item]) -> list[list[str]]:
     best = {index: logits.argmax(1).tolist() for index, logits in logits_of(model, items)}
     return [[model.labels[label] for label in best[index]] for index in range(len(items))]

@@ -1,4 +1,4 @@
-"""The paper's three heads, each on its own copy of an encoder."""
+"""The paper's three heads and the stock one, each on its own copy of an encoder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from annualbert.analyses.encoders import loading
+from annualbert.analyses.encoders.stock_classifier import new_classifier
 from annualbert.analyses.evaluation.tasks.examples import Example
 from annualbert.analyses.evaluation.tasks.scores import label_scores, span_scores
 from annualbert.analyses.evaluation.tasks.spans import OUTSIDE, tags_of
@@ -37,9 +38,12 @@ class Classifier(nn.Module):
         super().__init__()
         self.tokenizer = loading.load_tokenizer(encoder)
         self.max_length = loading.longest_input(self.tokenizer, max_length)
-        self.encoder = loading.load_model(encoder)
         self.labels = sorted({label for example in train for label in self.labels_of(example)})
         self._ids = {label: index for index, label in enumerate(self.labels)}
+        self.build(encoder)
+
+    def build(self, encoder: Path) -> None:
+        self.encoder = loading.load_model(encoder)
         self.head = self.make_head(self.encoder.config.hidden_size)
 
     def make_head(self, width: int) -> nn.Module:
@@ -79,6 +83,17 @@ class Classifier(nn.Module):
 
     def scores(self, examples: Sequence[Example], predicted: list[list[str]]) -> dict[str, float]:
         return label_scores([each.label for each in examples], [each[0] for each in predicted])
+
+
+class StockClassifier(Classifier):
+    """The head of the encoder's own architecture, so that it saves as a stock folder."""
+
+    def build(self, encoder: Path) -> None:
+        self.encoder = new_classifier(encoder, self.labels)
+
+    def forward(self, items: Sequence[Item]) -> Tensor:
+        rows, pad = [item.rows[0] for item in items], self.tokenizer.pad_token_id
+        return self.encoder(**loading.padded(rows, pad, self.encoder.device)).logits
 
 
 class DualTower(Classifier):

@@ -17,25 +17,26 @@ from annualbert.errors import UserError
 def read_labelled(
     files: Iterable[Path], text: str = "text", label: str = "label", second_text: str | None = None
 ) -> Iterator[Example]:
-    wanted = [text, *filter(None, [second_text]), label]
     for place, cells, found in labelled_rows(files, text, label, second_text):
-        names = [found.abstract, *[found.title] * bool(second_text), found.categories]
-        values = []
-        for asked, name in zip(wanted, names, strict=True):
-            if name is None:
-                raise UserError(
-                    f"{place}: there is no {asked!r} among {listed(cells)}. Set the task's `text` "
-                    "and `label` to the names of its columns."
-                )
-            values.append(_plain(cells[name], f"{place}: {name!r}"))
-        yield Example(values[:-1], values[-1])
+        asked = {text: found.abstract, **({second_text: found.title} if second_text else {})}
+        texts = [cell(place, cells, *each) for each in asked.items()]
+        yield Example(texts, cell(place, cells, label, found.categories))
+
+
+def cell(place: str, cells: dict[str, Any], asked: str, found: str | None) -> str:
+    if found is None:
+        raise UserError(
+            f"{place}: there is no {asked!r} among {listed(cells)}. Set the task's `text`, `label` "
+            "and so on to the names of its columns."
+        )
+    return _plain(cells[found], f"{place}: {found!r}")
 
 
 def labelled_rows(
-    files: Iterable[Path], text: str, label: str, second_text: str | None = None
+    files: Iterable[Path], text: str, label: str, second_text: str | None = None, **more: str | None
 ) -> Iterator[tuple[str, dict[str, Any], Layout]]:
     """A row that cannot be read is an error, since leaving it out would change the scores."""
-    columns = Columns(abstract=text, title=second_text, categories=label)
+    columns = Columns(abstract=text, title=second_text, categories=label, **more)
     table, wanted = Table(columns=columns), [text, *filter(None, [second_text]), label]
     for source in (source for file in files for source in open_sources(file)):
         readers = (parquet, json_rows, delimited)

@@ -1,34 +1,82 @@
-"""F1 three ways, since the paper does not say which it reports."""
+"""F1 three ways, and how much it would vary with another sample of examples."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
 
 from annualbert.analyses.evaluation.tasks.examples import Example
 from annualbert.analyses.evaluation.tasks.spans import spans_of
 
+METRICS = ("micro_f1", "macro_f1", "weighted_f1")
+DRAWS = 1000
 
-def f1_scores(true: set[tuple], predicted: set[tuple]) -> dict[str, float]:
-    """Each item ends in its class, and counts only if it is in both sets."""
-    hits, wanted, given = (
-        Counter(item[-1] for item in each) for each in (true & predicted, true, predicted)
-    )
-    by_class = {
-        name: 2 * hits[name] / (wanted[name] + given[name]) for name in sorted(wanted | given)
-    }
-    return {
-        "micro_f1": 2 * hits.total() / max(len(true) + len(predicted), 1),
-        "macro_f1": sum(by_class.values()) / max(len(by_class), 1),
-        "weighted_f1": sum(f1 * wanted[name] for name, f1 in by_class.items()) / max(len(true), 1),
-    }
+
+class Counts(NamedTuple):
+    """Sparse, by example and class."""
+
+    hits: Any
+    wanted: Any
+    given: Any
+
+    @classmethod
+    def of(cls, true: set[tuple], predicted: set[tuple], examples: int) -> "Counts":
+        """An item begins with its example and ends in its class. It hits if it is in both sets."""
+        classes = {name: n for n, name in enumerate(sorted({i[-1] for i in true | predicted}))}
+
+        def counted(items: Iterable[tuple]) -> Any:
+            places = np.array([(item[0], classes[item[-1]]) for item in items], int).reshape(-1, 2)
+            shape = (examples, max(len(classes), 1))
+            return sparse.csr_array((np.ones(len(places)), tuple(places.T)), shape)
+
+        return cls(counted(true & predicted), counted(true), counted(predicted))
+
+    def f1(self, uses: np.ndarray, metric: str) -> np.ndarray:
+        """For each row of `uses`, which says how often each example counts."""
+        hits, wanted, given = (uses @ each for each in self)
+        if metric == "micro_f1":
+            return 2 * hits.sum(1) / np.maximum((wanted + given).sum(1), 1)
+        weights = wanted if metric == "weighted_f1" else wanted + given > 0
+        by_class = 2 * hits / np.maximum(wanted + given, 1)
+        return (by_class * weights).sum(1) / np.maximum(weights.sum(1), 1)
+
+    def scores(self) -> dict[str, float]:
+        once = np.ones((1, self.hits.shape[0]))
+        return {metric: self.f1(once, metric).item() for metric in METRICS}
+
+
+def label_counts(true: Sequence[str], predicted: Sequence[str]) -> Counts:
+    return Counts.of(set(enumerate(true)), set(enumerate(predicted)), len(true))
+
+
+def span_counts(examples: Sequence[Example], tags: Sequence[Sequence[str]]) -> Counts:
+    """On whole spans, against all true ones, even those that overlap and so cannot be tagged."""
+    true = {(index, *span) for index, example in enumerate(examples) for span in example.spans}
+    predicted = {(index, *span) for index, each in enumerate(tags) for span in spans_of(each)}
+    return Counts.of(true, predicted, len(examples))
 
 
 def label_scores(true: Sequence[str], predicted: Sequence[str]) -> dict[str, float]:
     """With one label an example, micro F1 is accuracy."""
-    return f1_scores(set(enumerate(true)), set(enumerate(predicted)))
+    return label_counts(true, predicted).scores()
 
 
 def span_scores(examples: Sequence[Example], tags: Sequence[Sequence[str]]) -> dict[str, float]:
-    """On whole spans, against all true ones, even those that overlap and so cannot be tagged."""
-    true = {(index, *span) for index, example in enumerate(examples) for span in example.spans}
-    predicted = {(index, *span) for index, each in enumerate(tags) for span in spans_of(each)}
-    return f1_scores(true, predicted)
+    return span_counts(examples, tags).scores()
+
+
+def resampled(counts: Counts, metric: str) -> np.ndarray:
+    """The score itself, and then on bootstrap samples, which are the same for every method."""
+    examples, random = counts.hits.shape[0], np.random.default_rng(0)
+    scores = [counts.f1(np.ones((1, examples)), metric)]
+    for _ in range(DRAWS // 100):
+        scores.append(
+            counts.f1(random.multinomial(examples, [1 / examples] * examples, 100), metric)
+        )
+    return np.concatenate(scores)
+
+
+def interval(scores: np.ndarray) -> list[float]:
+    """The value and its 95% interval, from `resampled` or from a difference of two."""
+    return [float(scores[0]), *np.quantile(scores[1:], [0.025, 0.975]).tolist()]

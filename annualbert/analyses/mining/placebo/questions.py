@@ -12,6 +12,7 @@ from annualbert.analyses.encoders.contextual import Span, around
 from annualbert.analyses.encoders.embedding import embed
 from annualbert.analyses.encoders.fill_mask import log_probabilities
 from annualbert.analyses.encoders.texts import read_lines, write_lines
+from annualbert.analyses.encoders.word_lookup import WordLookup
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.analyses.mining import alignment
 from annualbert.analyses.mining.placebo.table import CONTEXTS, WORDS
@@ -31,8 +32,8 @@ def choose_words(
     """At random from the first model's words: later ones enter in their real years."""
     texts = (text for each in heldout for text in read_lines(each.path))
     users = Counter(word for text in texts for word in set(plain_words(text)))
-    known = loading.load_tokenizer(first.path).get_vocab()
-    words = sorted(word for word, n in users.items() if n >= FEWEST_CONTEXTS and word in known)
+    lookup = WordLookup(first.path)
+    words = sorted(w for w, n in users.items() if n >= FEWEST_CONTEXTS and lookup.look_up(w).id)
     words = np.random.default_rng(0).permutation(words)[:WORDS].tolist()
     found = {w: Usage(shards_of(corpus), w).sample(corpus, trends.CONTEXTS, True) for w in words}
     used = {word: [tuple(use) for _, use in uses] for word, uses in found.items() if uses}
@@ -43,7 +44,7 @@ def choose_words(
 def count_dealt(
     context: TaskContext, first: Source, words: list[str], files: list[Source], types: list[str]
 ) -> list[list[int]]:
-    ids = loading.load_tokenizer(first.path).convert_tokens_to_ids(words)
+    ids = [entry.ids[0] for entry in map(WordLookup(first.path).look_up, words)]
     tokens = (np.memmap(file.path, dtype, "r") for file, dtype in zip(files, types, strict=True))
     return [np.bincount(each, minlength=max(ids, default=0) + 1)[ids].tolist() for each in tokens]
 

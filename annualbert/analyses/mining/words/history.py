@@ -17,13 +17,14 @@ class History:
 
     def __init__(self, results: Path) -> None:
         file = results / layout.WORD_TABLE.relative_to(layout.RESULTS)
-        columns: dict[str, list[Any]] = {"word": [], "entry_year": []}
+        columns: dict[str, list[Any]] = {"word": [], "entry_year": [], "id": []}
         if file.is_file():
             require_unchanged(file, results)
             columns = _read(file)
         self.entry_years: dict[str, int] = dict(
             zip(columns["word"], columns["entry_year"], strict=True)
         )
+        self.ids: list[int | None] = columns["id"]  # None where the tokenizer splits the word
         self.counts: dict[int, dict[str, int]] = {
             int(name.removeprefix("count_")): dict(zip(columns["word"], column, strict=True))
             for name, column in columns.items()
@@ -36,7 +37,7 @@ class History:
 
     def count(self, word: str, year: int) -> int | None:
         """None for a word that never entered, since those are not recorded."""
-        return self.counts.get(year, {}).get(word)
+        return self.counts.get(year, {}).get(word.lower())
 
     def per_million(self, count: int | None, year: int) -> float | None:
         return None if count is None else 1e6 * count / max(self.totals[year], 1)
