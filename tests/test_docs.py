@@ -155,9 +155,13 @@ def project(tmp_path_factory):
         update_config(settings, yaml.safe_load(Path("workflow/presets/demo.yaml").read_text()))
         smaller = {"training": {"min_tokens": 100}, "scilit": {"training": {"epochs": 1}}}
         update_config(settings, {"inputs": {"sources": None}, **smaller})
+        dated = {"text": ["a quark", "a graph"] * 15, "label": ["a", "b"] * 15, "year": 2014}
+        pandas.DataFrame(dated).to_csv("labels.csv")
+        settings["evaluation"]["walk_forward"] = [{"name": "field", "file": "labels.csv"}]
         Path("config.yaml").write_text(yaml.safe_dump(settings))
         train(settings)
-        run(["snakemake", "results/scilit/journals.csv"], folder)
+        tables = ["results/scilit/journals.csv", "results/evaluation/walk_forward.csv"]
+        run(["snakemake", *tables], folder)
 
         papers = pandas.read_parquet("results/corpus/arxiv/2015")[["abstract", "year"]].head(3)
         papers.to_csv("papers.csv", index=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks.validation import dating, meaning, placebo, prescience, seeds
+from benchmarks.validation import dating, meaning, placebo, prescience, pretrained, seeds
 from benchmarks.validation.projects import Projects
 
 CHECKS = {
@@ -18,6 +18,8 @@ CHECKS = {
     "meaning": meaning.dwug,
     "dating": dating.robotics,
     "speeches": dating.speeches,
+    "minutes": pretrained.minutes,
+    "stance": pretrained.stance,
 }
 
 
@@ -28,7 +30,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS))
     arguments = parser.parse_args()
     projects = Projects(arguments.data.absolute(), arguments.folder.absolute())
-    warnings.filterwarnings("ignore", "Prescience looks|.*CLS. has only their start")
+    warnings.filterwarnings(
+        "ignore", "Prescience looks|.*CLS. has only their start|This is one chain"
+    )
     missed = []
     for name in arguments.only:
         results = list(CHECKS[name](projects))
