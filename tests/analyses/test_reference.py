@@ -40,10 +40,12 @@ REFERENCE = Path(__file__).with_name("reference.json")
 SMALL = {"layers": 1, "heads": 2, "hidden": 16, "max_length": 32}
 ONCE = {"epochs": 1}
 DATED = {"name": "dated", **dict.fromkeys(["train", "dev", "test"], "dated.csv")}
+FORWARD = "the quark,x,2010\nwe study a graph,y,2010\na quark,x,2011\n"
 BASELINES = [{"name": "tiny", "model": "./tiny"}]
 SETTINGS = {
     "years": {"last": 2011},
     "inputs": {"sources": None},
+    "replicates": 2,
     "corpus": {"heldout": 0.15},
     "model": SMALL,
     "training": {"base": ONCE, "later": ONCE, "one_time": {"through": None}, "batch_size": 32},
@@ -51,6 +53,10 @@ SETTINGS = {
         "models": ["M_t"],
         "baselines": BASELINES,
         "tasks": ["arxiv_major"],
+        "walk_forward": [
+            {"name": "frozen", "file": "forward.csv"},
+            {"name": "tuned", "file": "forward.csv", "fine_tune": True},
+        ],
         "classification": ONCE,
         "ner": ONCE,
         "arxiv": {"train": 100, "dev": 40, "test": 100},
@@ -59,6 +65,9 @@ SETTINGS = {
     "mining": {
         "probes": {"runs": 1, "trees": 2, "largest_subcategories": 2},
         "interpolation_year": 2009,
+        "sentences": [{"text": "We study the [MASK].", "words": ["of the"]}],
+        "words": ["model"],
+        "prescience": {"papers": 10},
         "shuffled_control": True,
         "shifts": {"min_count": 5, "contexts": 10, "early": [2008, 2009], "late": [2010, 2011]},
     },
@@ -72,6 +81,7 @@ SETTINGS = {
 # Rounding differs between processors, and can turn a single prediction or rank of these.
 DISCRETE = {"fine-tuning", "classifier", "article-topics", "forests", "calibration", "shifts"}
 DISCRETE |= {"graphsage", "graphsage-t0", "graphsage-later", "filling"}
+DISCRETE |= {"forward-head", "forward-tuning", "placebo-changes", "placebo-vectors", "change"}
 DISCRETE |= {"subwords"}  # the library breaks ties between word pieces at random
 CHAOTIC = {"umap"}  # of which only the size is compared
 TIME = "ms_a_sample"
@@ -130,11 +140,12 @@ def run_every_analysis():
     write_journals(Path(), count=24)
     tiny_model(Path("tiny"))
     Path("dated.csv").write_text("text,label,year\n" + "a quark,x,2010\na graph,y,2011\n" * 8)
+    Path("forward.csv").write_text("text,label,year\n" + FORWARD * 12)
     settings = yaml.safe_load(shipped("workflow/presets/demo.yaml").read_text())
     update_config(settings, SETTINGS)
     settings["evaluation"]["own_tasks"].append(DATED)
     run = train(settings)
-    entries = [entry for group in GROUPS for entry in analyse(run, group)]
+    entries = [entry for group in [*GROUPS, "placebo"] for entry in analyse(run, group)]
     values, files = defaultdict(list), defaultdict(list)
     for entry in entries:
         name, folder = task_type_of(entry), run.store / entry

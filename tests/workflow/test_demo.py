@@ -104,12 +104,13 @@ def test_on_planted_sentences_each_years_best_model_is_on_or_next_to_the_diagona
 
 def test_every_analysis_has_its_rows_and_its_section(demo):
     page = (demo / "report.html").read_text()
-    for analysis in (each for each in ANALYSES if each.name not in ("baselines", "placebo")):
+    left_out = ("baselines", "placebo", "walk_forward")
+    for analysis in (each for each in ANALYSES if each.name not in left_out):
         needs_dgl = analysis.name in ("links_graphsage", "links_temporal")
         for file in analysis.tables.values():
             assert len(read_csv(demo.parent / file)) or (needs_dgl and not find_spec("dgl")), file
     sections = page.count('<section id="section-') - page.count("<h2>Not run</h2>")
-    assert sections == sum(map(len, PARTS.values())) - 1  # the placebo
+    assert sections == sum(map(len, PARTS.values())) - 2  # the placebo and walking forward
     assert "not in this run" not in page or not find_spec("dgl")
     names = re.findall(r'<figure[^>]* id="([^"]+)"', page)
     assert len(names) == len(set(names)) == len(list(demo.glob("report/*/*.csv")))
