@@ -116,7 +116,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
     pagerank: # personalized PageRank
       restart: 0.15 # the chance of returning to the start
       tolerance: 1.0e-5 # of its approximation; lower is closer and slower
-      links: 20000 # it is slow, so it is fitted and scored on samples of this size
+      links: 20000 # it is slow, so it is scored on a sample of this size
     graphsage: # two layers
       width: 256 # of each layer
       fan_out: 10 # neighbours sampled in each layer
@@ -124,6 +124,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
       batch_size: 1024 # links in a step
       learning_rate: 1.0e-3 # of Adam
       pooling: mean # a paper's vector: of all its tokens, or cls as in the paper
+      similarity: true # the MLP also gets how alike two papers are; false is the paper's
     temporal: # train on the graph of one year, and predict the links of later years
       t0: 2014 # null leaves it out
       horizon: 6 # years after t0

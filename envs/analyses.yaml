@@ -14,6 +14,7 @@ dependencies:
       - lxml>=6
       - markdown-it-py>=3
       - nltk==3.10.4
+      - numba>=0.60
       - numpy>=2
       - openpyxl>=3.1
       - orjson>=3.9

@@ -19,3 +19,4 @@ dependencies:
       - pylatexenc>=2.10
       - pyyaml>=6
       - safetensors>=0.4
+      - scipy>=1.13

@@ -121,10 +121,7 @@ def publish(
         "cells": sorted(cached_tasks),
     }
     write_json(analysis.record, record)
-    if result.complete:
-        remove(analysis.tasks_in_use)
-    else:  # it did not get far enough to ask for all that it had
-        keep_tasks(analysis, before.get("cells", []))
+    remove(analysis.tasks_in_use)
 
 
 def unpublish_stale(

@@ -20,6 +20,7 @@ class GraphSage(Section):
     batch_size: Count = 1024
     learning_rate: Positive = 1e-3
     pooling: Pooling = "mean"
+    similarity: bool = True
 
 
 class Temporal(Section):

@@ -63,14 +63,14 @@ def _advance(analysis: Analysis, run: Run) -> dict[str, CachedTask]:
     """Publish an analysis, or return the tasks that it needs next."""
     unavailable = (json.loads(f.read_bytes()) for f in layout.failures(run.id).glob("[!.]*"))
     failures = {each["entry"]: each["reason"] for each in unavailable}
-    context = AnalysisContext(run.config, failures, run.invocation, run.conda)
+    context = AnalysisContext(run.config, failures, run.invocation)
     with suppress(Pending):
         found = resolve_name(analysis.function)(context)
     if context.pending:
         _require_approval(analysis, context, run)
         records.keep_tasks(analysis, context.asked)
     else:
-        complete = found.complete and failures.keys().isdisjoint(context.asked)
+        complete = failures.keys().isdisjoint(context.asked)
         software = run.software["analyses"]
         found = replace(found, notes=[*_lookahead(analysis, context), *found.notes])
         records.publish(analysis, found, context.asked, run.config, software, complete)

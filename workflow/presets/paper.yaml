@@ -12,7 +12,7 @@ vocab:
 training:
   frequency_bias: false
 evaluation:
-  links: {graphsage: {pooling: cls}}
+  links: {graphsage: {pooling: cls, similarity: false}}
 mining:
   probes: {pool: null, pooling: cls} # every run draws from the whole year
 scilit:

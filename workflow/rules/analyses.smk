@@ -67,15 +67,8 @@ rule cpu_cells:
         " --batch {wildcards.batch} --cores {threads} --log {log}"
 
 
-use rule cpu_cells as graphsage_cells with:
-    wildcard_constraints:
-        batch=rf"{Machine.DGL}-\w+",
-    conda:
-        "../../envs/graphsage.yaml"
-
-
 rule gpu_cells:
-    """Fine-tuning and embeddings."""
+    """Fine-tuning, embeddings and GraphSAGE."""
     input:
         round_of_a_placeholder,
     output:

@@ -26,7 +26,6 @@ class Machine(StrEnum):
     LOGIN = "login"  # the only one with a network
     CPU = "cpu"
     GPU = "gpu"  # one, or the CPU where there is none
-    DGL = "dgl"
     TRAINING = "training"
 
 

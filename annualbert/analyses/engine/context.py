@@ -62,15 +62,9 @@ class Result:
 
 
 class AnalysisContext:
-    def __init__(
-        self,
-        config: Config,
-        failures: Mapping[str, str],
-        invocation: Invocation,
-        conda: bool = False,
-    ) -> None:
+    def __init__(self, config: Config, failures: Mapping[str, str], invocation: Invocation) -> None:
         self.config, self.store, self._failures = config, Store.at(config.store), failures
-        self.invocation, self.conda = invocation, conda
+        self.invocation = invocation
         self.asked: dict[str, CachedTask] = {}
         self.pending: dict[str, CachedTask] = {}
         self._inputs: dict[str, list[Source]] = {}
@@ -130,4 +124,3 @@ class Tables:
     notes: Sequence[str] = ()  # sentences for the terminal and the report: what is left out, why
     about: Mapping[str, Any] = field(default_factory=dict)  # JSON, for the report
     folders: Mapping[Path, Source] = field(default_factory=dict)  # to show under results/
-    complete: bool = True  # False has every run try again, as for a library that is not installed

@@ -9,11 +9,11 @@ def local_minutes(links: int) -> float:
 
 def pagerank_minutes(links: int, settings: PageRank) -> float:
     sample = min(settings.links or links, links)
-    return local_minutes(links) + sample / settings.tolerance / 1e8
+    return local_minutes(links) + sample / settings.tolerance / 1e9
 
 
 def graphsage_minutes(links: int, settings: GraphSage) -> float:
-    return scoring_minutes(links) + min(settings.train_links, 20 * links) / 20_000
+    return scoring_minutes(links) + min(settings.train_links, 20 * links) / 100_000
 
 
 def scoring_minutes(links: int) -> float:

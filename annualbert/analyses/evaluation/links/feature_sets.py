@@ -1,38 +1,14 @@
 """The feature sets that GraphSAGE is tried with, and the tasks that embed abstracts for them."""
 
-import platform
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
 from annualbert.analyses.encoders.baselines import VECTORS, embedding, fetched_baselines
-from annualbert.analyses.engine.context import AnalysisContext, Pending, Result, Rows, Tables
+from annualbert.analyses.engine.context import AnalysisContext, Result
 from annualbert.analyses.evaluation.links.features import Features
 from annualbert.analyses.evaluation.links.graph import Graph
 from annualbert.analyses.evaluation.links.parts import ABSTRACTS, CATEGORIES, YEARS
-
-WITHOUT_DGL = (
-    "GraphSAGE is left out, as DGL is not installed; it has wheels only for Python 3.11 on x86-64 "
-    "Linux. For these rows, run `snakemake evaluate --sdm conda` there, which builds "
-    "envs/graphsage.yaml, or install annualbert with that Python."
-)
-
-
-def needing_dgl(
-    context: AnalysisContext, analysis: Callable[[AnalysisContext], Tables], empty: dict[str, Rows]
-) -> Tables:
-    """Without DGL, only what the store already holds can be shown."""
-    has_wheel = (platform.system(), platform.machine()) == ("Linux", "x86_64")
-    if (context.conda and has_wheel) or find_spec("dgl"):
-        return analysis(context)
-    with suppress(Pending):
-        found = analysis(context)
-    if not context.pending:
-        return found
-    context.pending.clear()
-    return Tables(empty, [WITHOUT_DGL], complete=False)
 
 
 @dataclass(frozen=True)
@@ -48,10 +24,15 @@ class FeatureSet:
 
     def through(self, last: int | None = None) -> Features:
         if self.embeddings is None:
-            parts = self.graph.files(YEARS if self.kind == "random" else CATEGORIES, last)
+            name = {"random": YEARS, "tf_idf": ABSTRACTS}.get(self.kind, CATEGORIES)
+            parts = self.graph.files(name, last)
         else:
             parts = [self.embeddings[year].source(VECTORS) for year in self.graph.years(last)]
         return Features(kind=self.kind, parts=parts)
+
+
+def for_cosines(graph: Graph, sets: Iterable[FeatureSet]) -> list[FeatureSet]:
+    return [FeatureSet(graph, "tf_idf"), *(each for each in sets if each.encoder)]
 
 
 def feature_sets(

@@ -1,7 +1,6 @@
-"""The papers' initial vectors H(0), read a few rows at a time."""
+"""The papers' initial vectors H(0)."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -13,21 +12,20 @@ from annualbert.corpus.categories import major
 
 RANDOM_WIDTH = 768
 MOST_CATEGORIES = 1000  # the commonest, where a corpus has its own labels
-Vectors = Callable[[np.ndarray], np.ndarray]  # from papers' numbers to rows in half precision
 
 
 class Features(BaseModel, frozen=True):
-    kind: Literal["random", "major_category", "subcategory", "text"]
-    parts: list[Source]  # each part's years, its categories or its embeddings
+    kind: Literal["random", "major_category", "subcategory", "text", "tf_idf"]
+    parts: list[Source]  # each part's years, categories, embeddings or abstracts
 
 
-def open_features(features: Features, seed: int, trained_parts: int | None = None) -> Vectors:
-    """A category that the first `trained_parts` lack has no column, just like none at all."""
+def open_features(features: Features, seed: int, trained_parts: int | None = None) -> np.ndarray:
+    """In half precision. A category that the first `trained_parts` lack has no column."""
     if features.kind == "text":
-        return _stacked([np.load(part.path, mmap_mode="r") for part in features.parts])
+        return np.concatenate([np.load(part.path, mmap_mode="r") for part in features.parts])
     if features.kind == "random":
         counts = [len(np.load(part.path)) for part in features.parts]
-        return _stacked([_noise(count, [seed, index]) for index, count in enumerate(counts)])
+        return np.concatenate([_noise(count, [seed, index]) for index, count in enumerate(counts)])
     labels = [read_lines(part.path) for part in features.parts]
     if features.kind == "major_category":
         fields = {label: major(label) for label in set().union(*labels) if label}
@@ -35,23 +33,9 @@ def open_features(features: Features, seed: int, trained_parts: int | None = Non
     known = Counter(label for part in labels[:trained_parts] for label in part if label)
     columns = {label: n for n, (label, _) in enumerate(known.most_common(MOST_CATEGORIES))}
     codes = np.array([columns.get(label, len(columns)) for part in labels for label in part])
-    one_hot = np.eye(len(columns) + 1, len(columns), dtype=np.float16)
-    return lambda papers: one_hot[codes[papers]]
+    return np.eye(len(columns) + 1, len(columns), dtype=np.float16)[codes]
 
 
 def _noise(count: int, seed: list[int]) -> np.ndarray:
     random = np.random.default_rng(seed)
     return random.standard_normal((count, RANDOM_WIDTH), np.float32).astype(np.float16)
-
-
-def _stacked(blocks: list[np.ndarray]) -> Vectors:
-    starts = np.cumsum([0, *map(len, blocks)])
-
-    def rows(papers: np.ndarray) -> np.ndarray:
-        found = np.empty((len(papers), blocks[0].shape[1]), np.float16)
-        for block, start in zip(blocks, starts, strict=False):
-            inside = np.flatnonzero((papers >= start) & (papers < start + len(block)))
-            found[inside] = block[papers[inside] - start]
-        return found
-
-    return rows

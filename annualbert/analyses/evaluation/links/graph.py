@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Rows
+from annualbert.analyses.evaluation.links import pairs
 from annualbert.analyses.evaluation.links.analyses import PACKAGE
-from annualbert.analyses.evaluation.links.parts import LINKS
+from annualbert.analyses.evaluation.links.parts import LINKS, joined
 from annualbert.errors import UserError
 
 READING = TaskType("citations", f"{PACKAGE}.citations.reading:store_citations", Machine.CPU)
@@ -23,6 +24,22 @@ class Fold(BaseModel, frozen=True):
     folds: int
     test_links: int | None
     seed: int
+
+
+class LaterYear(BaseModel, frozen=True):
+    t0: int
+    graph: list[Source]  # the links of the parts through t0
+    links: Source  # of this year
+    years: list[Source]  # of the papers of the parts through this year
+    test_links: int | None
+    seed: int
+
+    def tests(self) -> dict[str, pairs.Examples]:
+        known = joined(self.graph), joined([self.links]), joined(self.years), self.t0
+        return {
+            protocol: pairs.future(*known, protocol, self.seed).first(self.test_links)
+            for protocol in (pairs.OLD, pairs.MATCHED)
+        }
 
 
 class Graph:

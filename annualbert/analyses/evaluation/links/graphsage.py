@@ -1,104 +1,134 @@
-"""The paper's Eqs. 2 to 4: two GraphSAGE layers and an MLP on pairs. Only this module needs DGL."""
+"""The paper's Eqs. 2 to 4: two GraphSAGE layers and an MLP on pairs, on a GPU if there is one."""
 
 import math
-import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, embedding_bag
 
-from annualbert.analyses.evaluation.links.features import Vectors
 from annualbert.analyses.evaluation.links.pairs import Examples
 from annualbert.analyses.evaluation.links.predictors import adjacency
 from annualbert.config.links import GraphSage
 from annualbert.errors import UserError
 
-os.environ["DGLBACKEND"] = "pytorch"  # or its first import writes a file in the home folder
-
-import dgl
-from dgl.nn import SAGEConv
-
 PAPERS_FOR_SCALE = 20_000
 PAPERS_AT_ONCE = 16_384
+COSINE_WEIGHT = 10.0  # at the start
+
+
+class Neighbourhoods:
+    def __init__(self, examples: Examples, fan_out: int, device: torch.device) -> None:
+        graph, self._fan_out = adjacency(examples.graph, examples.papers), fan_out
+        self._starts = torch.from_numpy(graph.indptr).long().to(device)
+        self._others = torch.from_numpy(np.append(graph.indices, 0)).long().to(device)
+
+    def of(self, papers: Tensor) -> tuple[Tensor, Tensor]:
+        """Each paper and up to `fan_out` of its neighbours, in one list, and where each begins.
+
+        They are drawn at even steps from a random offset, so none comes twice.
+        """
+        first = self._starts[papers, None]
+        degrees = self._starts[papers + 1, None] - first
+        drawn = degrees.clamp(max=self._fan_out)
+        steps = torch.arange(self._fan_out, device=papers.device)
+        offsets = torch.randint_like(degrees, 2**62) % degrees.clamp(min=1)
+        places = torch.where(steps < drawn, first + (steps * degrees + offsets) // drawn.clamp(1), -1)
+        members = torch.cat([papers[:, None], self._others[places]], 1)
+        kept = torch.cat([degrees >= 0, steps < drawn], 1)
+        sizes = 1 + drawn[:, 0]
+        return members[kept], sizes.cumsum(0) - sizes
 
 
 class Network(nn.Module):
     centre: Tensor
     scale: Tensor
 
-    def __init__(self, inputs: int, width: int) -> None:
+    def __init__(self, inputs: int, width: int, similarity: bool) -> None:
         super().__init__()
+        self.similarity = similarity
         self.register_buffer("centre", torch.zeros(inputs))
         self.register_buffer("scale", torch.ones(()))
-        self.first = SAGEConv(inputs, width, "gcn", activation=torch.relu)
-        self.second = SAGEConv(width, width, "gcn")
-        self.mlp = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
+        self.first, self.second = nn.Linear(inputs, width), nn.Linear(width, width)
+        for layer in (self.first, self.second):
+            nn.init.xavier_uniform_(layer.weight, nn.init.calculate_gain("relu"))
+            nn.init.zeros_(layer.bias)
+        read = (3 if similarity else 2) * width
+        self.mlp = nn.Sequential(nn.Linear(read, width), nn.ReLU(), nn.Linear(width, 1))
+        self.cosine_weight = nn.Parameter(torch.ones(()))
 
-    def initial(self, vectors: Vectors, papers: Tensor) -> Tensor:
-        rows = torch.from_numpy(vectors(papers.numpy())).float()
-        return rows.sub_(self.centre).div_(self.scale)
+    def standardised(self, rows: Tensor) -> Tensor:
+        return rows.float().sub_(self.centre).div_(self.scale)
 
-    def log_odds(self, u: Tensor, v: Tensor) -> Tensor:
-        """The mean of both ways round, as links have no direction."""
-        return (self.mlp(torch.cat([u, v], 1)) + self.mlp(torch.cat([v, u], 1)))[:, 0] / 2
+    def first_states(self, features: Tensor, graph: Neighbourhoods, papers: Tensor) -> Tensor:
+        members, starts = graph.of(papers)
+        return self.first(self.standardised(embedding_bag(members, features, starts))).relu()
+
+    def log_odds(self, states: Tensor, features: Tensor) -> Tensor:
+        """Both are by end and pair. The mean of both ways round, as links have no direction."""
+        u, v = states
+        more = [u * v] * self.similarity
+        log_odds = sum(self.mlp(torch.cat([a, b, *more], 1))[:, 0] for a, b in ((u, v), (v, u))) / 2
+        if self.similarity:
+            cosines = cosine_similarity(*self.standardised(features))
+            log_odds = log_odds + COSINE_WEIGHT * self.cosine_weight * cosines
+        return log_odds
 
 
 class GraphSageModel:
-    def __init__(self, vectors: Vectors, settings: GraphSage, seed: int, cores: int) -> None:
-        self._vectors, self._settings, self._seed, self._cores = vectors, settings, seed, cores
-        torch.set_num_threads(cores)
+    def __init__(self, features: np.ndarray, settings: GraphSage, seed: int) -> None:
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._features = torch.from_numpy(features).to(self._device)
+        self._settings, self._seed = settings, seed
         torch.manual_seed(seed)
-        self._network = Network(vectors(np.arange(1)).shape[1], settings.width)
+        self._network = Network(features.shape[1], settings.width, settings.similarity)
+        self._network.to(self._device)
 
     def fit(self, rounds: Iterable[Examples]) -> int:
         """Returns the number of steps."""
         network, settings, steps = self._network, self._settings, 0
-        optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate)
-        self._seed_sampling()
+        optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
         for examples in rounds:
             if not steps:
                 self._set_scale(examples)
-            graph, count = _graph(examples), len(examples.links)
+            graph, count = Neighbourhoods(examples, settings.fan_out, self._device), len(examples.links)
             for batch in np.array_split(np.arange(count), math.ceil(count / settings.batch_size)):
-                pairs = np.concatenate([examples.links[batch], examples.non_links[batch]])
-                papers, ends = torch.from_numpy(pairs).long().unique(return_inverse=True)
-                inner = self._block(graph, papers)
-                outer = self._block(graph, inner.srcdata[dgl.NID])
-                initial = network.initial(self._vectors, outer.srcdata[dgl.NID])
-                states = network.second(inner, network.first(outer, initial))
-                log_odds = network.log_odds(*(states.index_select(0, end) for end in ends.T))
-                labels = (torch.arange(len(pairs)) < len(batch)).float()
-                loss = nn.functional.binary_cross_entropy_with_logits(log_odds, labels)
-                if not loss.isfinite():
-                    raise UserError(
-                        "GraphSAGE's loss is not finite. Lower "
-                        "`evaluation.links.graphsage.learning_rate`."
-                    )
+                ends = self._ends(np.concatenate([examples.links[batch], examples.non_links[batch]]))
+                papers, places = ends.unique(return_inverse=True)
+                members, starts = graph.of(papers)
+                near, members = members.unique(return_inverse=True)
+                first = network.first_states(self._features, graph, near)
+                states = network.second(embedding_bag(members, first, starts))
+                paired = states.index_select(0, places.flatten()).unflatten(0, places.shape)
+                log_odds = network.log_odds(paired, self._features[ends])
+                labels = torch.arange(len(log_odds), device=self._device) < len(batch)
                 optimizer.zero_grad()
-                loss.backward()
+                binary_cross_entropy_with_logits(log_odds, labels.float()).backward()
                 optimizer.step()
                 steps += 1
+            if not all(weights.isfinite().all() for weights in network.parameters()):
+                raise UserError(
+                    "GraphSAGE's loss is not finite. Lower `evaluation.links.graphsage.learning_rate`."
+                )
         return steps
 
     @torch.no_grad()
     def log_odds(self, examples: Examples) -> np.ndarray:
         """Layer by layer, so that each paper is embedded once."""
-        network, graph = self._network, _graph(examples)
-        self._seed_sampling()
-        first, second = (torch.empty(examples.papers, self._settings.width) for _ in range(2))
-        for papers in torch.arange(examples.papers).split(PAPERS_AT_ONCE):
-            block = self._block(graph, papers)
-            initial = network.initial(self._vectors, block.srcdata[dgl.NID])
-            first[papers] = network.first(block, initial)
-        for papers in torch.arange(examples.papers).split(PAPERS_AT_ONCE):
-            block = self._block(graph, papers)
-            second[papers] = network.second(block, first[block.srcdata[dgl.NID]])
-        batches = torch.from_numpy(examples.pairs).long().split(PAPERS_AT_ONCE)
-        return torch.cat([network.log_odds(*second[pairs.T]) for pairs in batches]).numpy()
+        torch.manual_seed(self._seed)
+        network, features = self._network, self._features
+        graph = Neighbourhoods(examples, self._settings.fan_out, self._device)
+        parts = torch.arange(examples.papers, device=self._device).split(PAPERS_AT_ONCE)
+        first = torch.cat([network.first_states(features, graph, papers) for papers in parts])
+        second = torch.empty_like(first)
+        for papers in parts:
+            members, starts = graph.of(papers)
+            second[papers] = network.second(embedding_bag(members, first, starts))
+        batches = self._ends(examples.pairs).split(PAPERS_AT_ONCE, dim=1)
+        return torch.cat([network.log_odds(second[e], features[e]) for e in batches]).cpu().numpy()
 
     def save(self, file: Path) -> None:
         save_file(self._network.state_dict(), file)
@@ -106,26 +136,12 @@ class GraphSageModel:
     def load(self, file: Path) -> None:
         self._network.load_state_dict(load_file(file))
 
+    def _ends(self, pairs: np.ndarray) -> Tensor:
+        return torch.from_numpy(pairs.T).long().contiguous().to(self._device)
+
     def _set_scale(self, examples: Examples) -> None:
         """Encoders' vectors differ in length, and most of each is shared by all texts."""
-        papers = np.unique(examples.pairs[:: max(1, len(examples.pairs) // PAPERS_FOR_SCALE)])
-        sample = torch.from_numpy(self._vectors(papers)).float()
+        some = examples.pairs[:: max(1, len(examples.pairs) // PAPERS_FOR_SCALE)]
+        sample = self._features[self._ends(some).unique()].float()
         self._network.centre.copy_(sample.mean(0))
         self._network.scale.fill_(float((sample - sample.mean(0)).square().mean().sqrt()) or 1.0)
-
-    def _seed_sampling(self) -> None:
-        dgl.seed(self._seed % 2**31)
-
-    def _block(self, graph: Any, papers: Tensor) -> Any:
-        """`papers` with their sampled neighbours, drawn by one thread so that the seed decides."""
-        dgl.utils.set_num_threads(1)
-        sampler = dgl.dataloading.NeighborSampler([self._settings.fan_out])
-        _, _, (block,) = sampler.sample_blocks(graph, papers)
-        dgl.utils.set_num_threads(self._cores)
-        return block
-
-
-def _graph(examples: Examples) -> Any:
-    graph = adjacency(examples.graph, examples.papers)
-    columns = [torch.from_numpy(each).long() for each in (graph.indptr, graph.indices)]
-    return dgl.graph(("csc", (*columns, torch.arange(graph.nnz))), num_nodes=examples.papers)

@@ -5,12 +5,14 @@ Links are always hidden from the graph before they are used as examples, in trai
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator, default_rng
 
 HIDDEN_IN_TRAINING = 0.1  # of the links at a time, so that the graph stays like that of the test
+NEW_IN_TRAINING = 0.6  # of the papers at a time, for a model that will meet new ones
 MOST_PASSES = 20  # over the links of a small graph
 TRIES = 50  # at a non-link
 # The protocols of the temporal setting.
@@ -59,13 +61,13 @@ def held_out(links: np.ndarray, fold: int, folds: int, seed: int) -> Examples:
 
 
 def training_rounds(
-    links: np.ndarray, test: Examples | None, count: int, seed: int
+    links: np.ndarray, test: Examples, count: int, seed: int
 ) -> Iterator[Examples]:
-    """`count` links in all, from the graph that `test` leaves, or from all of `links`."""
+    """`count` links in all, from the graph that `test` leaves."""
     papers, random = int(links.max()) + 1, default_rng([seed, _TRAINING])
     # A test's non-link that was trained on could be told from its links by memory alone.
-    taken = np.sort(keys(np.concatenate([links, test.non_links]) if test else links))
-    graph = test.graph if test else links
+    taken = np.sort(keys(np.concatenate([links, test.non_links])))
+    graph = test.graph
     for _ in range(MOST_PASSES):
         for share in np.array_split(random.permutation(len(graph)), round(1 / HIDDEN_IN_TRAINING)):
             if count <= 0:
@@ -76,25 +78,44 @@ def training_rounds(
                 yield examples
 
 
+def newcomer_rounds(links: np.ndarray, count: int, seed: int) -> Iterator[Examples]:
+    """Training as a later year is tested: some papers lose all their links, which are predicted."""
+    papers, random = int(links.max()) + 1, default_rng([seed, _TRAINING])
+    taken = np.sort(keys(links))
+    for _ in range(MOST_PASSES):
+        is_new = random.random(papers) < NEW_IN_TRAINING
+        hidden = random.permuted(links[is_new[links].any(axis=1)], axis=1)
+        hidden = random.permutation(np.where(is_new[hidden[:, :1]], hidden, hidden[:, ::-1]))
+        graph = links[~is_new[links].any(axis=1)]
+        peer = _peers(_is_linked(graph, papers), random)
+        examples = _examples(papers, graph, hidden[:count], partial(_other_end, peer), taken)
+        if len(examples.links):
+            yield examples
+        if (count := count - len(hidden)) <= 0:
+            return
+
+
+def _other_end(peer: Callable[[np.ndarray], np.ndarray], pairs: np.ndarray) -> np.ndarray:
+    return np.column_stack([pairs[:, 0], peer(pairs[:, 1])])
+
+
 def future(
     graph: np.ndarray, links: np.ndarray, years: np.ndarray, t0: int, protocol: str, seed: int
 ) -> Examples:
-    """A later year's links, each with its newer paper first. A non-link keeps that paper.
+    """A later year's links to earlier years, each with its newer paper first.
 
-    Its other paper is any of t0 or before (OLD), or is of the same year as the link's (MATCHED).
+    A non-link keeps that paper. Its other is any of t0 or before (OLD), or is of the same year as
+    the link's (MATCHED).
     """
     random = default_rng([seed, _FUTURE, int(years.max())])
     links = random.permuted(links[random.permutation(len(links))], axis=1)
     links = np.where((years[links[:, 0]] < years[links[:, 1]])[:, None], links[:, ::-1], links)
     old = np.flatnonzero(years <= t0)
     peer = _peers(2 * years.astype(int) + _is_linked(graph, len(years)), random)
-
-    def propose(some: np.ndarray) -> np.ndarray:
-        others = random.choice(old, len(some)) if protocol == OLD else peer(some[:, 1])
-        return np.column_stack([some[:, 0], others])
-
+    other = peer if protocol == MATCHED else lambda papers: random.choice(old, len(papers))
     # Every link between a paper of this year and one no newer is among this year's.
-    return _examples(len(years), graph, links, propose, np.sort(keys(links)))
+    taken, earlier = np.sort(keys(links)), links[years[links[:, 1]] < years[links[:, 0]]]
+    return _examples(len(years), graph, earlier, partial(_other_end, other), taken)
 
 
 def _hide(

@@ -5,12 +5,13 @@ from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, TaskTyp
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
 from annualbert.analyses.evaluation.links import costs
 from annualbert.analyses.evaluation.links.analyses import PACKAGE
-from annualbert.analyses.evaluation.links.feature_sets import feature_sets, needing_dgl
+from annualbert.analyses.evaluation.links.feature_sets import feature_sets, for_cosines
 from annualbert.analyses.evaluation.links.graph import Graph, shortfalls
 
 LOCAL = TaskType("local-predictors", f"{PACKAGE}.regression:score_local", Machine.CPU)
-PAGERANK = TaskType("pagerank", f"{PACKAGE}.regression:score_pagerank", Machine.CPU)
-GRAPHSAGE = TaskType("graphsage", f"{PACKAGE}.learning:score_fold", Machine.DGL)
+PAGERANK = TaskType("pagerank", f"{PACKAGE}.regression:score_pagerank", Machine.CPU, version=2)
+GRAPHSAGE = TaskType("graphsage", f"{PACKAGE}.learning:score_fold", Machine.GPU, version=2)
+COSINE = TaskType("cosine", f"{PACKAGE}.regression:score_cosine", Machine.CPU)
 GRAPHSAGE_COLUMNS = ("features", "encoder", "fold", "metric", "value")
 
 
@@ -41,10 +42,6 @@ def topological(context: AnalysisContext) -> Tables:
 
 
 def graphsage(context: AnalysisContext) -> Tables:
-    return needing_dgl(context, _graphsage, {"links_graphsage": Rows(GRAPHSAGE_COLUMNS, [])})
-
-
-def _graphsage(context: AnalysisContext) -> Tables:
     baselines = ask_for_baselines(context, context.config.evaluation.baselines)
     graph, settings = Graph(context), context.config.evaluation.links.graphsage
     if not (folds := graph.folds):
@@ -59,10 +56,18 @@ def _graphsage(context: AnalysisContext) -> Tables:
             arguments = {"fold": fold, "features": each.through(), "settings": settings}
             task = CachedTask(GRAPHSAGE, label, arguments, minutes, memory_mb)
             asked.append((each, fold.number, context.ask(task)))
+    cosines = []
+    for each in for_cosines(graph, sets):
+        label, arguments = f"the cosine of {each.label}", {"folds": folds, "features": each.through()}
+        minutes = len(folds) * costs.scoring_minutes(graph.count("links"))
+        cosines.append((each, context.ask(CachedTask(COSINE, label, arguments, minutes, memory_mb))))
+    outcomes = [(each, fold, result.value) for each, fold, result in asked]
+    outcomes += [(each, *fold) for each, own in cosines for fold in enumerate(own.value, start=1)]
     rows = [
-        (each.kind, each.encoder, fold, metric, value)
-        for each, fold, result in asked
-        for metric, value in result.value["scores"].get(each.kind, {}).items()
+        (kind, each.encoder, fold, metric, value)
+        for each, fold, outcome in outcomes
+        for kind, scores in outcome["scores"].items()
+        for metric, value in scores.items()
     ]
-    notes += shortfalls(result.value for *_, result in asked)
+    notes += shortfalls(outcome for *_, outcome in outcomes)
     return Tables({"links_graphsage": Rows(GRAPHSAGE_COLUMNS, rows)}, notes)

@@ -1,38 +1,24 @@
 """Fig. 4: GraphSAGE is trained on the graph of t0, and predicts the links of each later year."""
 
-from pydantic import BaseModel
-
 from annualbert.analyses.encoders.baselines import ask_for_baselines
-from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskType
+from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.evaluation.links import costs
 from annualbert.analyses.evaluation.links.analyses import PACKAGE, models_at_t0
-from annualbert.analyses.evaluation.links.feature_sets import FeatureSet, feature_sets, needing_dgl
-from annualbert.analyses.evaluation.links.graph import FEWEST_LINKS, Graph, shortfalls
+from annualbert.analyses.evaluation.links.feature_sets import FeatureSet, feature_sets, for_cosines
+from annualbert.analyses.evaluation.links.graph import FEWEST_LINKS, Graph, LaterYear, shortfalls
 from annualbert.analyses.evaluation.links.parts import LINKS, YEARS
 from annualbert.config.schema import Config
 
-TRAINING = TaskType("graphsage-t0", f"{PACKAGE}.learning:train_at_t0", Machine.DGL)
-SCORING = TaskType("graphsage-later", f"{PACKAGE}.learning:score_year", Machine.DGL)
-AGE = TaskType("age", f"{PACKAGE}.learning:score_age", Machine.DGL)
+TRAINING = TaskType("graphsage-t0", f"{PACKAGE}.learning:train_at_t0", Machine.GPU, version=2)
+SCORING = TaskType("graphsage-later", f"{PACKAGE}.learning:score_year", Machine.GPU, version=2)
+COSINE = TaskType("cosine-later", f"{PACKAGE}.regression:score_cosine_later", Machine.CPU)
+AGE = TaskType("age", f"{PACKAGE}.regression:score_age", Machine.CPU, version=2)
 WEIGHTS = "weights.safetensors"
 COLUMNS = ("features", "encoder", "negatives", "year", "metric", "value")
 
 
-class LaterYear(BaseModel, frozen=True):
-    t0: int
-    graph: list[Source]  # the links of the parts through t0
-    links: Source  # of this year
-    years: list[Source]  # of the papers of the parts through this year
-    test_links: int | None
-    seed: int
-
-
 def temporal(context: AnalysisContext) -> Tables:
-    return needing_dgl(context, _temporal, {"links_temporal": Rows(COLUMNS, [])})
-
-
-def _temporal(context: AnalysisContext) -> Tables:
     empty = {"links_temporal": Rows(COLUMNS, [])}
     config, t0 = context.config, context.config.evaluation.links.temporal.t0
     assert t0 is not None
@@ -46,14 +32,15 @@ def _temporal(context: AnalysisContext) -> Tables:
         return Tables(empty, notes, about)
     sets, left_out = feature_sets(context, graph, models_at_t0(config), baselines, t0, max(years))
     outcomes = [
-        (kind, encoder, protocol, year, outcome)
-        for kind, encoder, year, result in _ask(context, graph, t0, sets, years)
+        (encoder, protocol, year, outcome)
+        for encoder, year, result in _ask(context, graph, t0, sets, years)
         for protocol, outcome in result.value.items()
     ]
     rows = [
         (kind, encoder, protocol, year, metric, value)
-        for kind, encoder, protocol, year, outcome in outcomes
-        for metric, value in outcome["scores"].get(kind, {}).items()
+        for encoder, protocol, year, outcome in outcomes
+        for kind, scores in outcome["scores"].items()
+        for metric, value in scores.items()
     ]
     notes += left_out + shortfalls(outcome for *_, outcome in outcomes)
     if others := [each.encoder for each in sets if each.encoder and each.encoder in baselines]:
@@ -90,7 +77,7 @@ def _ask(
     t0: int,
     sets: list[FeatureSet],
     years: dict[int, LaterYear],
-) -> list[tuple[str, str | None, int, Result]]:
+) -> list[tuple[str | None, int, Result]]:
     settings, links = context.config.evaluation.links.graphsage, graph.count("links")
     memory_mb, minutes = costs.memory_mb(links, graph.count("papers")), costs.scoring_minutes(links)
     known = {"links": graph.files(LINKS, t0), "settings": settings, "seed": context.config.seed}
@@ -100,14 +87,19 @@ def _ask(
         label, arguments = f"GraphSAGE on {each.label}", {**known, "features": each.through(t0)}
         task = CachedTask(TRAINING, f"{label}, {t0}", arguments, training_minutes, memory_mb)
         trained.append((each, label, context.ask(task)))
-    asked: list[tuple[str, str | None, int, Result]] = []
+    asked: list[tuple[str | None, int, Result]] = []
     for year, later in years.items():
         task = CachedTask(AGE, f"age alone, {year}", {"year": later}, 0.1, memory_mb)
-        asked.append(("age", None, year, context.ask(task)))
+        asked.append((None, year, context.ask(task)))
+    for each in for_cosines(graph, sets):
+        for year, later in years.items():
+            label = f"the cosine of {each.label}, {year}"
+            task = CachedTask(COSINE, label, {"year": later, "features": each.through(year)}, minutes, memory_mb)
+            asked.append((each.encoder, year, context.ask(task)))
     for each, label, result in trained:
         for year, later in years.items() if result.value else ():
             arguments = {"year": later, "features": each.through(year), "settings": settings}
             arguments["weights"] = result.source(WEIGHTS)
             task = CachedTask(SCORING, f"{label}, {year}", arguments, minutes, memory_mb)
-            asked.append((each.kind, each.encoder, year, context.ask(task)))
+            asked.append((each.encoder, year, context.ask(task)))
     return asked
