@@ -42,7 +42,7 @@ fulltext: # only with `inputs.sources`: see docs/full-text.md
   allow_missing_tars: false # train a year although arXiv's manifest lists tars that it lacks
 
 vocab:
-  min_count: 50 # a word enters in the first year that its running count reaches this
+  min_count: null # the running count at which a word enters; null is 50, or 5 with `training.start`
   through: null # words counted up to this year are there from the start; null is the base year
   max_words: null # a cap on the whole vocabulary; the most frequent words enter first
   max_new_words: null # a cap on the words that enter in each year after the base year

@@ -15,6 +15,7 @@ from transformers import (
     ModernBertForMaskedLM,
     PreTrainedTokenizerFast,
     RobertaForMaskedLM,
+    XLMRobertaForMaskedLM,
 )
 
 from annualbert.analyses.encoders.starting_model import fetch
@@ -67,13 +68,14 @@ def _tokenizer(byte_level):
 
 
 def tiny_start(folder, kind, seed=0):
-    tokenizer = _tokenizer(kind in ("roberta", "modernbert"))
+    tokenizer = _tokenizer(kind not in ("bert", "distilbert"))
     ids = {"pad_token_id": tokenizer.pad_token_id}
     ends = dict(zip(("bos_token_id", "eos_token_id"), tokenizer("").input_ids, strict=True))
     architecture, sizes = {
         "bert": (BertForMaskedLM, {"intermediate_size": 64}),
         "distilbert": (DistilBertForMaskedLM, {"hidden_dim": 64}),
         "roberta": (RobertaForMaskedLM, {"intermediate_size": 64, "type_vocab_size": 1}),
+        "xlm-roberta": (XLMRobertaForMaskedLM, {}),
         "modernbert": (
             ModernBertForMaskedLM,
             {"local_attention": 8, "cls_token_id": 0, "sep_token_id": 2, **ends},

@@ -123,7 +123,7 @@ def recipe_for(
         given["replay"] = 0
     given["seed"] = config.seed + replicate - 1
     if start:  # the `fast` recipe and the initialisation are for new weights
-        shape = start.shape.within(config.model)
+        shape = start.shape_under(config.model)
         suited = defaults.suited_to_continuing(shape, tokens, given.get("epochs"))
         given |= {"init": "roberta", "frequency_bias": False}
         return Recipe(**shape.model_dump(), **suited | PAPER | given)

@@ -32,8 +32,8 @@ def methods_paragraph(results: Path, terms: Terms | None = None) -> str:
         *_cautions(jobs, results),
         _opening(jobs, provenances),
         *_corpus(counted, terms),
-        *(_starting_model(jobs[0]) if jobs[0].start else _vocabulary(counted, terms)),
-        *(() if jobs[0].start else _by_group(jobs, _architecture)),
+        *(() if jobs[0].borrows_tokenizer else _vocabulary(counted, terms)),
+        *(_starting_model(jobs[0]) if jobs[0].start else _by_group(jobs, _architecture)),
         *_by_group(jobs, _objective),
         *_by_group(jobs, _optimization),
         *_phases(jobs, terms),
@@ -113,10 +113,11 @@ def _starting_model(job: Job) -> Iterator[str]:
         f"The series began with {start.title}{f' (commit {start.commit})' * bool(start.commit)}, "
         f"whose text we took to end with {start.cutoff}. We kept its architecture "
         f"({start.model_type}, {_count(recipe.layers, 'layer')}, hidden size {recipe.hidden}) and "
-        f"its tokenizer of {job.vocabulary_size:,} entries, and trained on inputs of up to "
-        f"{recipe.max_length} tokens with dropout {recipe.dropout:g}. The pieces of a word were "
-        "masked together."
+        f"its tokenizer of {start.vocabulary_size:,} entries, and trained on inputs of up to "
+        f"{recipe.max_length} tokens with dropout {recipe.dropout:g}."
     )
+    if job.borrows_tokenizer:
+        yield "The pieces of a word were masked together."
 
 
 def _vocabulary(jobs: Sequence[Job], terms: Terms) -> Iterator[str]:

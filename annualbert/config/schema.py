@@ -1,8 +1,8 @@
 """Every setting with its type, limits and default. `config.yaml` explains them to users."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from annualbert.config.evaluation import OWN_YEAR, Evaluation
 from annualbert.config.mining import Mining
@@ -91,7 +91,7 @@ class Fulltext(Section):
 
 
 class Vocab(Section):
-    min_count: Count = 50
+    min_count: Annotated[Count, BeforeValidator(lambda count: 50 if count is None else count)] = 50
     through: Year | None = None
     max_words: Count | None = None
     max_new_words: Count | None = None
@@ -173,6 +173,16 @@ class Config(Section):
     store: Annotated[str, Field(min_length=1)] = "store"
     seed: Annotated[int, Field(ge=0)] = 0
     replicates: Annotated[int, Field(ge=1, le=99)] = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_start_needs_fewer_uses(cls, given: Any) -> Any:
+        """Its corpus is usually small, and a rare word costs its tokenizer nothing."""
+        training, vocab = given.get("training"), given.get("vocab", {})
+        started = isinstance(training, dict) and training.get("start")
+        if started and isinstance(vocab, dict) and vocab.get("min_count") is None:
+            return {**given, "vocab": {**vocab, "min_count": 5}}
+        return given
 
     def approves(self, code: str) -> bool:
         return code in (self.approve or "").split(",")

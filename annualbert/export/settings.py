@@ -73,17 +73,17 @@ def config_of(jobs: Sequence[Job]) -> Config:
     config["vocab"] = {key: made.get(f"vocab.{key}") for key in Vocab.model_fields}
     config["vocab"]["through"] = jobs[0].data["vocabulary_through"]
     _take_recipes(config, jobs)
-    config["training"]["start"] = _start_of(jobs[0])
+    config["training"]["start"] = _start_of(jobs[0], years["base"])
     config["training"]["tokens_per_year"] = made["training.tokens_per_year"]
     config["replicates"] = max(layout.split_name(n)[1] for n in layout.names_with_replicates())
     return parse_config(config)
 
 
-def _start_of(job: Job) -> dict[str, Any] | None:
+def _start_of(job: Job, base: int) -> dict[str, Any] | None:
     if not (start := job.start):
         return None
     where = {"model": start.name, "subfolder": start.subfolder, "revision": start.commit}
-    return where | {"cutoff": start.cutoff, "allow_lookahead": bool(job.lookahead)}
+    return where | {"cutoff": start.cutoff, "allow_lookahead": start.cutoff > base}
 
 
 def _last_run() -> Config:

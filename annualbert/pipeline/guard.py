@@ -112,13 +112,14 @@ def _source(invocation: Invocation) -> str:
 def _deciding(settings: Mapping[str, Any]) -> dict[str, Any]:
     def flat(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
         for key, value in values.items():
-            if isinstance(value, dict):
+            if isinstance(value, dict) and key != "start":  # which may also be null
                 yield from flat(value, f"{prefix}{key}.")
             else:
                 yield prefix + key, value
 
     starts = tuple(f"{section}." for section in _DECIDING)
-    return {key: value for key, value in flat(settings, "") if f"{key}.".startswith(starts)}
+    found = {key: value for key, value in flat(settings, "") if f"{key}.".startswith(starts)}
+    return {"training.start": None} | found  # 0.2.0 had no such setting
 
 
 def _settings_code(settings: Mapping[str, Any]) -> str:

@@ -17,7 +17,7 @@ from annualbert.storage.files import digest, file_digest
 from annualbert.storage.manifests import by_year, read_manifest
 from annualbert.storage.published import publish_copy, publishing, unpublish_years
 from annualbert.storage.series_record import SeriesRecord
-from annualbert.storage.store import Store, derived
+from annualbert.storage.store import Store, derived, short
 from annualbert.training.start import Start
 from annualbert.vocabulary.counting import FORMAT, read_counts
 from annualbert.vocabulary.growth import grow
@@ -49,15 +49,21 @@ def build_vocabulary(run: Run) -> None:
 
     entered = grow(((year, counts(year, "count")) for year in config.years.modelled), config.vocab)
     vocabularies: dict[int, dict[str, Any]] = {}
-    start, setting = None, config.training.start
+    start, setting, inherited = None, config.training.start, list[str]()
     if run.start and setting:
         store.require(run.start)
         start = Start.load(store, run.start, setting, config.years.modelled)
+        ids = load_for_corpus(start.folder(store)).get_vocab()
+        inherited = sorted(ids, key=ids.__getitem__)[FIRST_WORD:]
     for year in config.years.modelled:
         known_through = max(year, config.vocabulary_through)
         words = [word for word, entry_year in entered.items() if entry_year <= known_through]
+        if start and not start.whole_words:
+            tokenizer = _borrowed(start, software(year), store)
+        else:
+            tokenizer = _own([*dict.fromkeys(inherited + words)], year, software(year), store)
         vocabularies[year] = {
-            **(_borrowed(start, store) if start else _own(words, year, software(year), store)),
+            **tokenizer,
             "known": len(words),
             "new": sum(entry_year == year for entry_year in entered.values()),
             "software": software(year),
@@ -96,14 +102,14 @@ def _own(words: list[str], year: int, software: str, store: Store) -> dict[str, 
     return {"entry": entry, "words": digest(words), "size": FIRST_WORD + len(words)}
 
 
-def _borrowed(start: Start, store: Store) -> dict[str, Any]:
+def _borrowed(start: Start, software: str, store: Store) -> dict[str, Any]:
     """With the config, which the trainer builds the model from."""
 
     def copy(entry: Path) -> None:
         for file in start.folder(store).glob("*.json"):
             shutil.copyfile(file, entry / file.name)
 
-    entry = f"tokenizers/{Path(start.entry).name}"
+    entry = f"tokenizers/start-{short(digest([start.entry, software]))}"
     store.make(entry, copy)
     words = file_digest(store / entry / "tokenizer.json")
     return {"entry": entry, "words": words, "size": start.vocabulary_size}

@@ -41,6 +41,10 @@ class Facts:
         planned = read_manifest("plan")["models"]
         return Prepared.load(self.store, (n for n in planned if layout.split_name(n)[1] == 1))
 
+    @property
+    def borrows_tokenizer(self) -> bool:
+        return bool(self.prepared.start and not self.prepared.start.whole_words)
+
     @cached_property
     def terms(self) -> Terms:
         return Terms.of(self.config.corpus.noun, self.prepared.corpus.values())

@@ -61,7 +61,7 @@ def training_section(facts: Facts) -> Section | None:
         with chart(figures, SHUFFLED, curve, "step", "loss (nats)") as axes:
             axes.plot(curve["step"], curve["loss"], lw=1)
 
-    rivals = {"starting model": "start_loss"} if facts.prepared.start else COUNTED
+    rivals = {"starting model": "start_loss"} if facts.borrows_tokenizer else COUNTED
     header = ["model", "passes", "steps", "held-out loss", *rivals]
     header += ["tokens/s a device", "device", "fingerprint"]
     models = {name: _scored(name, facts) for name in facts.models}

@@ -33,7 +33,7 @@ def vocabulary_section(facts: Facts) -> Section:
             axes.bar(years[1:], new[1:], 0.8 * config.years.step)
 
     text = f"{entry_rule(facts)} A word keeps its id from then on."
-    if facts.prepared.start:
+    if facts.borrows_tokenizer:
         text = (
             f"{entry_rule(facts)} This list gives the counts and the new words. The models keep "
             "the starting model's tokenizer, and read any word in its pieces."

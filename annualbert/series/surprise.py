@@ -22,7 +22,7 @@ def read(models: Models, texts: Sequence[str], readers: Sequence[int | None]) ->
         tokenizer, own = models.lookup(year).tokenizer, [texts[place] for place in places]
         replicates = models.replicates(year, AutoModelForMaskedLM)
         scored = [word_losses(tokenizer, model, own) for model in replicates]
-        expected = Expectation(models.history, year)
+        expected = Expectation(models.history, year, bool(models.start))
         for place, *each in zip(places, *scored, strict=True):
             words, losses = each[0].words, np.array([one.losses for one in each])
             found[place] = words, expected.surprise(words, losses)

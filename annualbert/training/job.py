@@ -125,6 +125,11 @@ class Job(BaseModel):
         return (start.digest, start.cutoff if self.lookahead else None) if start else None
 
     @property
+    def borrows_tokenizer(self) -> bool:
+        """And with it another's architecture."""
+        return bool(self.start and not self.start.whole_words)
+
+    @property
     def lookahead(self) -> str | None:
         return self.start.lookahead([self.data["cutoff"]]) if self.start and self.data else None
 

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from annualbert.storage.layout import WEIGHTS
-from annualbert.training.families import tuned_family
+from annualbert.storage.store import Store
+from annualbert.training.families import Family, tuned_family
 from annualbert.training.job import Job
 from annualbert.training.kernels import NO_TARGET
 from annualbert.training.model import MaskedLM
@@ -72,9 +73,17 @@ def weights_once(model: nn.Module) -> dict[str, Tensor]:
     return {name: each for name, each in model.state_dict().items() if name not in repeated}
 
 
+def is_stock(job: Job, store: Store) -> bool:
+    return job.borrows_tokenizer and not _family(store / job.tokenizer)
+
+
+def _family(folder: Path) -> Family | None:
+    return tuned_family(json.loads((folder / CONFIG).read_bytes()))
+
+
 def architecture(job: Job, folder: Path, fused_qkv: bool) -> Model:
     """Without its weights. `folder` has the starting model's config."""
-    if family := tuned_family(json.loads((folder / CONFIG).read_bytes())):
+    if family := _family(folder):
         return MaskedLM(job.recipe, job.vocabulary_size, fused_qkv, family)
     return StockLM(folder, job.recipe.dropout)
 

@@ -129,7 +129,8 @@ def _opening(job: Job) -> str:
     commit = f" at commit `{start.commit}`" * bool(start.commit)
     return (
         f"A masked language model of the type `{start.model_type}`, continued from {through}"
-        f"`{start.title}`{commit}. It keeps that model's tokenizer, and that model's licence "
+        f"`{start.title}`{commit}. It has that model's tokenizer"
+        f"{', with new words' * start.whole_words}, and that model's licence "
         f"applies. The starting model's cutoff was given as {start.cutoff}."
     )
 

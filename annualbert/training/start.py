@@ -27,6 +27,7 @@ class Start(BaseModel, frozen=True):
     model_type: str
     shape: Model  # with the longest input that it takes, and its own dropout
     vocabulary_size: int
+    whole_words: bool  # one of ours, whose vocabulary can grow
     special: dict[str, int]  # the ids of cls, sep, pad and mask
 
     @property
@@ -35,6 +36,13 @@ class Start(BaseModel, frozen=True):
 
     def folder(self, store: Store) -> Path:
         return store / self.entry / MODEL
+
+    def shape_under(self, settings: Model) -> Model:
+        shape = self.shape.within(settings)
+        # Our folders have just as many positions as a block.
+        return shape.model_copy(
+            update={"max_length": self.shape.max_length} if self.whole_words else {}
+        )
 
     def lookahead(self, years: list[int]) -> str | None:
         """What must be said wherever these years' models are used."""

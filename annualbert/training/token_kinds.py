@@ -31,7 +31,7 @@ class TokenKinds:
 
     @staticmethod
     def of(job: Job, root: Path) -> "TokenKinds":
-        if not job.start:
+        if not (job.start and job.borrows_tokenizer):
             return TokenKinds.whole_words(job.vocabulary_size)
         tokenizer = Tokenizer.from_file(str(root / job.tokenizer / "tokenizer.json"))
         texts = _after_a_word(tokenizer, job.vocabulary_size)

@@ -80,7 +80,7 @@ class Trainer:
         self.schedule = Schedule(self.blocks, job.recipe, self._salt, earlier)
         self.model = (
             pretrained.architecture(job, store / job.tokenizer, self.speedups.fused_qkv)
-            if job.start
+            if job.borrows_tokenizer
             else MaskedLM(job.recipe, job.vocabulary_size, self.speedups.fused_qkv)
         )
         self.model.to(accelerator.device)
@@ -103,18 +103,17 @@ class Trainer:
     def _first_weights(self, parent: Training | None) -> None:
         model, start = self.model, self.job.start
         self._seed()
-        if start:
-            return pretrained.load_weights(
-                model, parent.model if parent else start.folder(self.store)
-            )
+        before = parent.model if parent else start.folder(self.store) if start else None
+        if before and self.job.borrows_tokenizer:
+            return pretrained.load_weights(model, before)
         assert isinstance(model, MaskedLM)
-        if parent:
-            return initial.from_parent(model, stock.read_weights(parent.model, model), self.blocks)
+        if before:
+            return initial.from_parent(model, stock.read_weights(before, model), self.blocks)
         initial.from_scratch(model, self.recipe, self.blocks)
 
     def write_model(self, folder: Path) -> None:
         tokenizer = self.store / self.job.tokenizer
-        if self.job.start:
+        if self.job.borrows_tokenizer:
             return pretrained.write_model(self.model, tokenizer, folder)
         assert isinstance(self.model, MaskedLM)
         stock.write_model(self.model, self.recipe, tokenizer, folder)

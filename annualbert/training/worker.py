@@ -39,7 +39,7 @@ log = getLogger(__package__)  # under torchrun this module is `__main__`
 def work(spec: LaunchSpec, terminated: Callable[[], bool]) -> None:
     """Leave either the finished model or a checkpoint in the store."""
     job, training = spec.job, spec.training
-    accelerator = make_accelerator()
+    accelerator = make_accelerator(unused_weights=pretrained.is_stock(job, spec.store))
     main = accelerator.is_main_process
     # The writer itself holds the lock, so it lasts even if the launcher is killed.
     with sole_writer(training.lock) if main else nullcontext():
@@ -71,7 +71,7 @@ def precision() -> str:
     return "bf16" if torch.cuda.is_available() and torch.cuda.is_bf16_supported(False) else "no"
 
 
-def make_accelerator(autocast: bool = True) -> Accelerator:
+def make_accelerator(autocast: bool = True, unused_weights: bool = False) -> Accelerator:
     if torch.cuda.is_available() and not check_cuda_p2p_ib_support():
         # Accelerate refuses to start without these, which only its own launcher sets.
         os.environ.update(NCCL_P2P_DISABLE="1", NCCL_IB_DISABLE="1")
@@ -79,7 +79,9 @@ def make_accelerator(autocast: bool = True) -> Accelerator:
         cpu=not torch.cuda.is_available(),
         mixed_precision=precision(),
         kwargs_handlers=[
-            DistributedDataParallelKwargs(gradient_as_bucket_view=True),
+            DistributedDataParallelKwargs(
+                gradient_as_bucket_view=True, find_unused_parameters=unused_weights
+            ),
             InitProcessGroupKwargs(timeout=LONGEST_WAIT),
             AutocastKwargs(enabled=autocast),
         ],
@@ -104,13 +106,13 @@ def _store_model(trainer: Trainer, job: Job, training: Training, parent: str | N
     heldout_loss, start_loss = trainer.heldout_loss(), None
     with atomically(training.model) as draft:
         trainer.write_model(draft)
-        if job.start and heldout_loss is not None:
+        if job.start and job.borrows_tokenizer and heldout_loss is not None:
             pretrained.load_weights(trainer.model, job.start.folder(trainer.store))
             start_loss = trainer.heldout_loss()
         result = Result(
             losses=trainer.position.losses,
             heldout_loss=heldout_loss,
-            ngrams=None if job.start else ngram_losses(trainer.store.root, job),
+            ngrams=None if job.borrows_tokenizer else ngram_losses(trainer.store.root, job),
             parent_weights=parent,
             device=torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU",
             devices=trainer.accelerator.num_processes,

@@ -91,6 +91,7 @@ def test_split_words_are_scored_whole_and_counted_in_the_corpus(project):
     words = series.surprise("We study the phase of 3.5 zebra.", 2010, by="word").set_index("word")
     assert set(words.index) == {"we", "study", "the", "phase", "of", "3.5", "zebra"}
     assert words.at["zebra", "surprise"] > words.at["phase", "surprise"]
+    assert series.surprise(["z", "y"], 2010)["by_model"].nunique() == 2
 
 
 def test_each_year_is_predicted_by_a_stock_folder_from_before_it(project):
@@ -185,3 +186,29 @@ def test_all_analyses_run_and_accepted_lookahead_is_said_everywhere(tmp_path, ki
         with warnings.catch_warnings():
             warnings.filterwarnings("error", "Lookahead")
             question(2009)
+
+
+@pytest.mark.full
+def test_a_series_over_whole_words_goes_on_gaining_words(tmp_path):
+    first = Project.create(tmp_path / "first", 2008)
+    first.run("results/M_2008")
+    start = {"model": str(first / "results/M_2008")}
+    second = Project.create(tmp_path / "second", 2010, training={"start": start})
+    second.write([p for p in second.papers() if not p["id"].startswith("08")])
+    second.configure(years={"base": 2009})
+    second.run("results/M_2010", "report")
+    trend = Series(second / "results").trend(SENTENCE, ["topic2008", "topic2010"])
+    assert trend["status"].tolist() == ["known", "absent", "known", "known"]
+
+
+@pytest.mark.full
+def test_a_forgotten_overlay_with_the_start_stops_the_run(project, tmp_path):
+    copy = project.copy(tmp_path / "copy")
+    start = yaml.safe_load((copy / "config.yaml").read_text())["training"]["start"]
+    (copy / "start.yaml").write_text(yaml.safe_dump({"training": {"start": start}}))
+    copy.configure(training={"start": None})
+    assert (
+        copy.run("results/M_2010", "--configfile", "start.yaml", "--forcerun", "apply_plan").trained
+        == []
+    )
+    assert "training.start" in copy.run("results/M_2010", fails=True).text

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tokenizers.models import WordLevel
 from transformers import AutoConfig, AutoModelForMaskedLM
 from transformers.utils.hub import cached_file, resolve_revision
 
@@ -91,6 +92,8 @@ def fetch(setting: StartSetting, years: list[int], entry: Path) -> None:
         "model_type": config.model_type,
         "shape": found.shape.model_dump(),
         "vocabulary_size": config.vocab_size,
+        "whole_words": bool(found.own_cutoff)
+        and isinstance(tokenizer.backend_tokenizer.model, WordLevel),
         "special": {"cls": first, "sep": last, **special},
     }
     write_json(entry / RECORD, record)

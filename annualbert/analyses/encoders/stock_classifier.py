@@ -65,7 +65,8 @@ def _pass_on(linear: nn.Linear, slope: float, offset: float = 0) -> None:
 
 
 def last_layer(model: Any) -> nn.Linear:
-    return [module for module in model.modules() if isinstance(module, nn.Linear)][-1]
+    encoder = set(model.base_model.modules())
+    return [m for m in model.modules() if isinstance(m, nn.Linear) and m not in encoder][-1]
 
 
 @torch.inference_mode()

@@ -69,8 +69,12 @@ def rank_documents(context: AnalysisContext) -> Tables:
         if texts.value
     }
     history, documents, words = History(layout.RESULTS), list[Row](), list[Row]()
+    pretrained = bool(context.config.training.start)
     for year, readings in asked.items():
-        own = [_surprises(Expectation(history, model), each) for model, each in readings.items()]
+        own = [
+            _surprises(Expectation(history, model, pretrained), each)
+            for model, each in readings.items()
+        ]
         spelled = read_lines(next(iter(readings.values()))[0].source(WORDS).path)
         documents += _documents(year, read_lines(drawn[year].source(OWNERS).path), spelled, *own)
         words += _words(year, [word for text in spelled for word in text], *own) if own[1:] else []

@@ -34,7 +34,8 @@ class Surprise(NamedTuple):
 class Expectation:
     """What the corpus had shown by the end of a model's year."""
 
-    def __init__(self, history: History, year: int) -> None:
+    def __init__(self, history: History, year: int, pretrained: bool = False) -> None:
+        self._pretrained = pretrained  # then it has met words that the corpus has not
         weights = {each: MEMORY ** (year - each) for each in history.counts if each <= year}
         known = [word for word, entered in history.entry_years.items() if entered <= year]
         uses = sum(
@@ -50,10 +51,11 @@ class Expectation:
 
     def surprise(self, words: Sequence[str], losses: np.ndarray) -> Surprise:
         """`losses` has a row for each replicate. A new word is as surprising as a word can be."""
-        by_model = np.minimum(losses, self._ceiling)
+        by_model = np.minimum(losses, CEILING_WITHOUT_COUNTS if self._pretrained else self._ceiling)
         if not self._rarities:
             return Surprise(by_model, by_model, np.full(len(words), np.nan))
-        by_model[:, [word not in self._rarities for word in words]] = self._ceiling
+        if not self._pretrained:  # under `vocab.through`, it has rows for words yet to come
+            by_model[:, [word not in self._rarities for word in words]] = self._ceiling
         by_frequency = np.array([self._rarities.get(word, self._ceiling) for word in words])
         return Surprise(CONTEXT * by_model + (1 - CONTEXT) * by_frequency, by_model, by_frequency)
 

@@ -8,7 +8,7 @@ from annualbert.analyses.encoders.stock_classifier import features_and_logits, f
 from tests.pretrained import KINDS, TEXT, continuing, tiny_start
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "xlm-roberta"])
 def test_the_last_layer_reads_the_mean_of_the_text_whatever_the_seed(tmp_path, kind):
     spec = continuing(tmp_path, tiny_start(tmp_path / "source", kind))
     folder, texts = spec.job.start.folder(spec.store), TEXT.replace(",", ".").split(".")[:-1]

@@ -10,9 +10,9 @@ from annualbert.analyses.evaluation.tasks.datasets import require_one_spelling
 from annualbert.analyses.evaluation.tasks.labelled import cell, labelled_rows
 from annualbert.corpus.cleaning import clean_text
 from annualbert.corpus.metadata.dates import year_and_month
+from annualbert.corpus.sorting import content_hash
 from annualbert.errors import UserError
 
-ROWS = "rows.jsonl"
 DEV_SHARE = 0.2
 FEWEST_LABELS = 20
 
@@ -47,14 +47,23 @@ class Split(NamedTuple):
 
 def write_rows(
     context: TaskContext, files: list[Source], columns: dict[str, Any], tex: bool
-) -> None:
-    """In order of their years, and cleaned as the corpus was."""
+) -> int:
+    """In order of time, and cleaned as the corpus was. Returns the last year."""
     placed = list(_placed_rows([file.path for file in files], columns, tex))
     if not placed:
         raise UserError(f"{files[0].path} has no rows. Give a table with a text, label and date.")
-    require_one_spelling((place, row.label) for place, row in placed)
-    rows = sorted((row for _, row in placed), key=lambda row: row.year)
-    write_lines(context.folder / ROWS, map(tuple, rows))
+    require_one_spelling((place, row.label) for place, _, row in placed)
+    # Within a month by lot, since a file may be sorted by its labels.
+    placed.sort(key=lambda each: (each[2].year, each[1], content_hash(each[2].text)))
+    rows = [row for *_, row in placed]
+    years = {row.year for row in rows}
+    for year in years:  # so that later labels leave a year's fine-tuning as it is
+        write_lines(context.folder / through(year), (tuple(r) for r in rows if r.year <= year))
+    return max(years)
+
+
+def through(year: int) -> str:
+    return f"rows-{year}.jsonl"
 
 
 def read_rows(file: Path) -> list[Row]:
@@ -63,7 +72,8 @@ def read_rows(file: Path) -> list[Row]:
 
 def _placed_rows(
     files: list[Path], columns: dict[str, Any], tex: bool
-) -> Iterator[tuple[str, Row]]:
+) -> Iterator[tuple[str, int, Row]]:
+    """Each with its place and month."""
     for number, (place, cells, found) in enumerate(labelled_rows(files, **columns), start=1):
         text = cell(place, cells, columns["text"], found.abstract)
         label = cell(place, cells, columns["label"], found.categories)
@@ -71,9 +81,9 @@ def _placed_rows(
         if not (dated := next(iter(found.dates or found.events), None)):
             raise UserError(f"{place}: no column has a date. Name one as the task's `date`.")
         try:
-            year = year_and_month(cells[dated])[0]
+            year, month = year_and_month(cells[dated])
         except ValueError:
             raise UserError(
                 f"{place}: {cells[dated]!r:.60} is not a date. Write it as 2015 or 2015-03-01."
             ) from None
-        yield place, Row(str(named), year, label, clean_text(text, tex) or text)
+        yield place, month or 0, Row(str(named), year, label, clean_text(text, tex) or text)

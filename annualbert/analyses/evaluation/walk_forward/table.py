@@ -20,9 +20,16 @@ from annualbert.analyses.evaluation.tasks.scores import (
 )
 from annualbert.analyses.evaluation.tasks.table import fine_tuning_minutes
 from annualbert.analyses.evaluation.walk_forward.repeats import plain_words
-from annualbert.analyses.evaluation.walk_forward.rows import FEWEST_LABELS, ROWS, Split, read_rows
+from annualbert.analyses.evaluation.walk_forward.rows import (
+    FEWEST_LABELS,
+    Split,
+    read_rows,
+    through,
+)
 from annualbert.config.evaluation import EVERY_YEAR, OWN_YEAR, DatedTask
 from annualbert.storage import layout
+from annualbert.storage.digests import digests_of
+from annualbert.storage.files import digest
 from annualbert.storage.manifests import read_manifest
 from annualbert.training.start import Start
 
@@ -77,7 +84,7 @@ class Walk:
 
     @cached_property
     def data(self) -> Source:
-        return self.table.source(ROWS)
+        return self.table.source(through(self.table.value))
 
     @cached_property
     def rows(self) -> list[Any]:
@@ -112,7 +119,8 @@ class Walk:
         if model:
             return self.context.model(model)
         start = Start(**read_manifest("vocabulary")["start"])
-        return Source(path=start.folder(self.context.store), digest=start.digest)
+        folder = start.folder(self.context.store)
+        return Source(path=folder, digest=digest(digests_of(folder)))
 
     @cached_property
     def features(self) -> dict[int | None, Result]:
@@ -144,10 +152,11 @@ class Walk:
         settings, train = config.evaluation.classification, self.splits[year].train
         words = sum(len(self.rows[place].text.split()) for place in train)
         minutes = fine_tuning_minutes(settings, {"train": len(train), "words": words})
+        shared["data"] = self.table.source(through(min(year, self.table.value)))
         return self._ask(TUNING, label, minutes, settings=settings, seed=config.seed, **shared)
 
     def _ask(self, kind: TaskType, label: str, minutes: float = 1, **arguments: Any) -> Result:
-        arguments["data"] = self.data
+        arguments.setdefault("data", self.data)
         return self.context.ask(CachedTask(kind, f"{self.task.name}, {label}", arguments, minutes))
 
     def predictions(self) -> Iterator[dict[str, Any]]:
@@ -172,7 +181,12 @@ class Walk:
             yield folder, self.answers[year, OWN_YEAR].source(CLASSIFIER)
 
     def notes(self) -> Iterator[str]:
-        years = Counter(row.year for row in self.rows)
+        years, last = Counter(row.year for row in self.rows), self.context.config.years.last
+        if max(years) > last:
+            yield (
+                f"{self.task.name}: the last model has not read the years after {last}, so there it "
+                "is M_t, and shows no lookahead."
+            )
         if left := [year for year in self.wanted if year not in self.splits and years[year]]:
             yield (
                 f"{self.task.name}: {sum(years[year] for year in left):,} rows up to {left[-1]} "
