@@ -106,10 +106,11 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
     weight_decay: 0.0 # of AdamW, on matrices only
     max_length: 512 # tokens; a longer sentence is tagged in parts
     check_steps: null # between scores on dev; null is once an epoch
-  arxiv: # the tasks drawn from the corpus; a smaller corpus is split in these proportions
+  arxiv: # the tasks drawn from the corpus; a smaller corpus gives what it has
     train: 20000 # papers
     dev: 2000 # papers
     test: 4000 # papers
+    heldout_test: true # test on papers that the series has not read; false is the paper's
   links: # citation link prediction, with `inputs.citations`: see docs/links.md
     folds: 5 # of the links
     test_links: null # score a sample of this many links a fold or year; null scores them all
@@ -135,6 +136,7 @@ mining: # `snakemake mine`: see docs/mining.md
   probes: # random forests on each model's vectors of each year's abstracts
     train: 1600 # abstracts; a smaller year is split in the same proportion
     test: 200 # abstracts
+    heldout_test: true # test on papers that no model has read; false is the paper's
     runs: 50 # samples, each with its own seed
     trees: 100 # in a forest
     pool: 20000 # abstracts a year that are embedded and sampled from; null is the whole year

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,11 @@ def is_sound(analysis: Analysis, config: Config) -> bool:
     record = read_record(analysis)
     intact = record is not None and all(map(published.is_intact, analysis.tables.values()))
     return intact and not is_stale(analysis, config)
+
+
+def is_empty(analysis: Analysis) -> bool:
+    with analysis.tables[analysis.name].open("rb") as table:
+        return len([*islice(table, 2)]) < 2
 
 
 def publish(

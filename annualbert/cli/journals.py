@@ -27,4 +27,4 @@ def _journals(arguments: argparse.Namespace) -> None:
     warn_plainly()
     finder = JournalFinder(arguments.results)
     found = finder.suggest(encodable(arguments.title), encodable(abstract), arguments.top)
-    print_table(found, arguments)
+    print_table(found, arguments, found.assign(nearest=found["nearest"].str.partition(" | ")[0]))

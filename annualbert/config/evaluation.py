@@ -25,6 +25,10 @@ TaskName = Literal[
 ]
 
 
+def frozen(model: str) -> str:
+    return f"{model}, frozen"
+
+
 class Baseline(Section):
     """A model from elsewhere: a name on the Hugging Face Hub, or a folder."""
 
@@ -99,6 +103,7 @@ class ArxivTasks(Section):
     train: Count = 20_000
     dev: Count = 2_000
     test: Count = 4_000
+    heldout_test: bool = True
 
 
 class Evaluation(Section):

@@ -29,6 +29,7 @@ class Sentence(Section):
 class Probes(Section):
     train: Count = 1600
     test: Count = 200
+    heldout_test: bool = True
     runs: Count = 50
     trees: Count = 100
     pool: Count | None = 20_000

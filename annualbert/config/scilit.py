@@ -18,6 +18,7 @@ from annualbert.config.values import BelowOne, Count, OneOrMore, Positive, Secti
 
 CORPUS_NAME = "scilit"
 OWN, UNTRAINED = "ScilitBERT", "no pretraining"
+FINDER = "the finder"
 
 
 def _year_or_month(value: object) -> str:

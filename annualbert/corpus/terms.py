@@ -63,6 +63,14 @@ def terms_of(data: Mapping[str, Any]) -> Terms:
     return Terms(**data.get("terms", {}))
 
 
+def reads_tex(data: Mapping[str, Any]) -> bool:
+    """Whether a job's corpus was cleaned as TeX."""
+    if "settings" not in data:
+        return False
+    of_arxiv = terms_of(data).of_arxiv if "terms" in data else data["name"] == "arxiv"
+    return data["settings"]["corpus.table"].get("tex", of_arxiv)
+
+
 def _plural(noun: str) -> str:
     if re.search("[^aeiou]y$", noun):
         return noun[:-1] + "ies"

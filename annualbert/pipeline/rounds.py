@@ -41,7 +41,8 @@ def plan_round(run: Run, target: str, number: int) -> None:
         if not lacking:
             published.append(analysis.name)
             notes = (records.read_record(analysis) or {})["notes"]
-            show("\n  ".join([f"{analysis.tables[analysis.name]} is ready.", *notes]))
+            state = "has no rows" if records.is_empty(analysis) else "is ready"
+            show("\n  ".join([f"{analysis.tables[analysis.name]} {state}.", *notes]))
     if pending and number >= MOST_ROUNDS:
         raise UserError(
             f"Results such as {run.store / next(iter(pending))} keep vanishing once they are "

@@ -9,9 +9,10 @@ import torch
 from scipy.optimize import minimize_scalar
 from torch.nn.functional import cross_entropy
 
+from annualbert.analyses.encoders.loading import device_name
 from annualbert.analyses.encoders.stock_classifier import last_layer, save_classifier
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
-from annualbert.analyses.evaluation.tasks.examples import Example
+from annualbert.analyses.evaluation.tasks.examples import SPLITS, Example, read_split
 from annualbert.analyses.evaluation.tasks.finetuning import all_logits, fine_tune, set_up
 from annualbert.analyses.evaluation.tasks.heads import StockClassifier
 from annualbert.config.evaluation import FineTuning
@@ -26,15 +27,17 @@ from annualbert.training.model import MaskedLM
 def tune(
     context: TaskContext, encoder: Source, data: Source, settings: FineTuning, seed: int, keep: bool
 ) -> dict[str, Any]:
-    model, (train, dev, test) = set_up(StockClassifier, context, encoder, data, settings, seed)
-    fine_tune(model, train, dev, settings, seed, context)
+    train, dev, test = (read_split(data.path, split) for split in SPLITS)
+    model = set_up(StockClassifier, context, encoder, train, settings, seed)
+    selected = fine_tune(model, train, dev, settings, seed, context)
     if keep:
         calibrate(model, dev)
         save_classifier(model.encoder, encoder.path, model.max_length, context.folder / MODEL)
     return {
+        "curve": selected["curve"],
         "dev": ranking_scores(all_logits(model, dev), model.labels, dev),
         "test": tested(partial(all_logits, model), model.labels, test),
-        "device": torch.cuda.get_device_name() if model.encoder.device.type == "cuda" else "CPU",
+        "device": device_name(),
     }
 
 

@@ -1,4 +1,4 @@
-"""The journals that suit a manuscript, from the fine-tuned ScilitBERT."""
+"""The journals that suit a manuscript."""
 
 from os import PathLike
 from pathlib import Path
@@ -8,8 +8,8 @@ import numpy as np
 from pandas import DataFrame
 from scipy.special import softmax
 
-from annualbert.analyses.encoders.stock_classifier import SavedClassifier
 from annualbert.errors import UserError
+from annualbert.scilit.blend import Blend
 from annualbert.scilit.cleaning import LONGEST, clean, english_part, is_english, plain
 from annualbert.scilit.splits import text_of
 from annualbert.storage import layout
@@ -35,15 +35,15 @@ class JournalFinder:
         if marker.exists() and "journals.csv" in marker.read_text(encoding="utf-8"):
             warn(f"This finder is outdated: see {marker}.", stacklevel=2)
         require_unchanged(folder.absolute(), folder.absolute().parent.parent)
-        self._tuned = SavedClassifier(folder)
+        self._blend = Blend.load(folder)
 
     @property
     def journals(self) -> list[str]:
         """All that it can suggest."""
-        return list(self._tuned.labels)
+        return list(self._blend.model.labels)
 
     def suggest(self, title: str = "", abstract: str = "", top: int = 10) -> DataFrame:
-        """`rank`, `journal` and `probability`, which sums to 1 over all of `journals`."""
+        """`rank`, `journal`, `probability` over all of `journals`, and its `nearest` articles."""
         if not (isinstance(title, str) and isinstance(abstract, str)):
             raise UserError("Give one manuscript: its title and its abstract, each as text.")
         if top < 1:
@@ -57,7 +57,9 @@ class JournalFinder:
             raise UserError("There is no text. Give a title and an abstract.")
         if len(text.split()) < FEW_WORDS:
             warn("The finder learned from whole abstracts, so this is rough.", stacklevel=2)
-        chances = softmax(self._tuned.logits([text])[0].astype(float))
+        chances = softmax(self._blend.logits([text])[0].astype(float))
         best = np.argsort(-chances, kind="stable")[:top]
-        ranks, journals = range(1, len(best) + 1), [self._tuned.labels[index] for index in best]
-        return DataFrame({"rank": ranks, "journal": journals, "probability": chances[best]})
+        ranks, journals = range(1, len(best) + 1), [self._blend.model.labels[index] for index in best]
+        table = DataFrame({"rank": ranks, "journal": journals, "probability": chances[best]})
+        words = self._blend.words
+        return table.assign(nearest=words.nearest(text, journals) if words else "")

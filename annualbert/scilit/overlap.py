@@ -1,15 +1,22 @@
 """How much of ScilitBERT's two vocabularies other models have."""
 
 import re
+from collections import Counter
+from itertools import permutations
+from typing import Any
 
 from tokenizers import Tokenizer
 
 from annualbert.analyses.encoders.baselines import ask_for_vocabularies, fetched_baselines
+from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskContext, TaskType
+from annualbert.corpus.sampling import papers_in, sampled
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
 from annualbert.analyses.evaluation.vocabularies import entries, jaccard
 from annualbert.config.scilit import OWN
-from annualbert.scilit.pretraining import ask_for_subwords
+from annualbert.scilit.pretraining import ask_for_corpus, ask_for_subwords
 
+COUNTING = TaskType("own-tokens", f"{__name__}:frequent_own_tokens", Machine.CPU)
+ARTICLES, LISTED = 20_000, 15
 KINDS = {"bpe": f"{OWN} BPE", "wordpiece": f"{OWN} WordPiece"}
 COLUMNS = ("vocabulary", "tokens", "strings", "with_numbers", "other", "share_in_other", "jaccard")
 
@@ -34,5 +41,27 @@ def compare_subwords(context: AnalysisContext) -> Tables:
         for kind, result in own.items()
         if result.value < (wanted := getattr(context.config.scilit.tokenizers, kind))
     ]
-    about = {"commits": pretrained.commits}
+    arguments = {"corpus": ask_for_corpus(context).source("corpus"), "tokenizers": folders}
+    only = context.ask(CachedTask(COUNTING, "tokens of one vocabulary alone", arguments, 2)).value
+    about = {"commits": pretrained.commits, "only": only}
     return Tables({"subwords": Rows(COLUMNS, rows)}, [*notes, *pretrained.notes], about)
+
+
+def frequent_own_tokens(
+    context: TaskContext, corpus: Source, tokenizers: dict[str, Source]
+) -> list[tuple[str, str, list[Any]]]:
+    """For two vocabularies, one of them ours: what the first uses most here, and the other lacks."""
+    texts = [each["abstract"] for each in sampled(papers_in([corpus.path], "abstract"), ARTICLES, "tokens")]
+    known, used = {}, {}
+    for name, folder in tokenizers.items():
+        tokenizer = Tokenizer.from_file(str(folder.path / "tokenizer.json"))
+        tokenizer.no_truncation()
+        ids = Counter(n for each in tokenizer.encode_batch_fast(texts) for n in each.ids)
+        known[name], used[name] = entries(folder.path / "tokenizer.json"), Counter[str]()
+        for index, count in sorted(ids.items()):
+            used[name][tokenizer.decode([index]).strip().removeprefix("##")] += count
+    return [
+        (name, other, [each for each in used[name].most_common() if each[0] in only and each[0].isalpha()][:LISTED])
+        for name, other in permutations(tokenizers, 2)
+        if {name, other} & {*KINDS.values()} and (only := known[name] - known[other])
+    ]

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import median
 from typing import Any
@@ -44,25 +44,26 @@ def tested(rank: Ranker, labels: Sequence[str], test: Sequence[Example]) -> dict
 def score_simple(context: TaskContext, method: str, data: Source) -> dict[str, Any]:
     train, dev, test = (read_split(data.path, split) for split in SPLITS)
     labels = sorted({example.label for example in train})
-    rankers = {"majority": _by_frequency, "tf-idf": _by_words}[method](train)
-    candidates = ((ranking_scores(rank(dev), labels, dev), rank) for rank in rankers)
-    on_dev, best = max(candidates, key=lambda candidate: candidate[0]["macro_f1"])
-    return {"dev": on_dev, "test": tested(best, labels, test), "device": "CPU"}
+    rank = _by_frequency(train) if method == "majority" else partial(_margins, *best_words(train, dev))
+    return {"dev": ranking_scores(rank(dev), labels, dev), "test": tested(rank, labels, test), "device": "CPU"}
 
 
-def _by_frequency(train: Sequence[Example]) -> Iterator[Ranker]:
+def _by_frequency(train: Sequence[Example]) -> Ranker:
     counts = [count for _, count in sorted(Counter(each.label for each in train).items())]
-    yield lambda examples: np.tile(counts, (len(examples), 1))
+    return lambda examples: np.tile(counts, (len(examples), 1))
 
 
-def _by_words(train: Sequence[Example]) -> Iterator[Ranker]:
-    for features, model in linear_models(train, "classification"):
-        # In this order, scoring one article does not copy all the weights.
-        yield partial(_margins, features, np.ascontiguousarray(model.coef_.T), model.intercept_)
+def best_words(train: Sequence[Example], dev: Sequence[Example]) -> tuple[Features, np.ndarray]:
+    """The weights have a row for each word and one of offsets, and a column for each label."""
+    true = [each.label for each in dev]
+    features, model = max(
+        linear_models(train, "classification"),
+        key=lambda each: label_scores(true, each[1].predict(each[0](dev)).tolist())["macro_f1"],
+    )
+    # In this order, scoring one article does not copy all the weights.
+    weights = np.ascontiguousarray(np.vstack([model.coef_.T, model.intercept_]), np.float32)
+    return features, np.hstack([-weights, weights]) if weights.shape[1] == 1 else weights
 
 
-def _margins(
-    features: Features, weights: np.ndarray, offsets: np.ndarray, examples: Sequence[Example]
-) -> np.ndarray:
-    margins = features(examples) @ weights + offsets
-    return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins  # of two labels
+def _margins(features: Features, weights: np.ndarray, examples: Sequence[Example]) -> np.ndarray:
+    return features(examples) @ weights[:-1] + weights[-1]

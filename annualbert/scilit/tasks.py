@@ -7,12 +7,13 @@ from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source,
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.evaluation.tasks.table import fine_tuning_minutes
 from annualbert.config.evaluation import SIMPLE_METHODS
-from annualbert.config.scilit import OWN, UNTRAINED
-from annualbert.scilit.pretraining import ask_for_scilitbert, ask_for_splits, scilitbert_job
+from annualbert.config.scilit import FINDER, OWN, UNTRAINED
+from annualbert.scilit.pretraining import ask_for_corpus, ask_for_scilitbert, ask_for_splits, scilitbert_job
 from annualbert.storage import layout
 
-TUNING = TaskType("classifier", f"{__package__}.classifiers:tune", Machine.GPU)
-SIMPLE = TaskType("simple-ranking", f"{__package__}.rankings:score_simple", Machine.CPU)
+TUNING = TaskType("classifier", f"{__package__}.classifiers:tune", Machine.GPU, version=2)
+BLENDING = TaskType("finder", f"{__package__}.blending:blend", Machine.GPU)
+SIMPLE = TaskType("simple-ranking", f"{__package__}.rankings:score_simple", Machine.CPU, version=2)
 BLANK = TaskType("untrained", f"{__package__}.classifiers:write_untrained", Machine.CPU)
 COLUMNS = ("model", "seed", "split", "metric", "value")
 MODEL = "model"
@@ -69,7 +70,7 @@ def _score(context: AnalysisContext, task: str, folder: Path) -> Tables:
     minutes, memory_mb = 1 + splits.value["words"] / 1e6, 4000 + splits.value["words"] // 5000
     results: dict[tuple[str, int | None], Result] = {}
     for method in SIMPLE_METHODS:
-        arguments = {"method": method, "data": splits.source("data")}
+        arguments: dict[str, object] = {"method": method, "data": splits.source("data")}
         cached_task = CachedTask(SIMPLE, f"{task}, {method}", arguments, minutes, memory_mb)
         results[method, None] = context.ask(cached_task)
     blank = context.ask(CachedTask(BLANK, "random weights", {"job": scilitbert_job(context)}))
@@ -77,6 +78,13 @@ def _score(context: AnalysisContext, task: str, folder: Path) -> Tables:
     for name, encoder in {OWN: own, **pretrained.encoders, UNTRAINED: blank.source(MODEL)}.items():
         for seed in range(config.seed, config.seed + config.scilit.seeds):
             results[name, seed] = _ask_to_tune(context, task, name, encoder, seed)
+    curves = {name: each.value["curve"] for (name, seed), each in results.items() if seed == config.seed}
+    kept, about = ask_for_classifier(context, task), {**splits.value, "curves": curves}
+    if task == "journals":
+        arguments = {"classifier": kept, "data": splits.source("data")}
+        arguments["corpus"] = ask_for_corpus(context).source("corpus")
+        finder = context.ask(CachedTask(BLENDING, "the finder", arguments, minutes, memory_mb))
+        results[FINDER, None], kept, about["chosen"] = finder, finder.source(MODEL), finder.value["chosen"]
     rows = [
         (*key, split, metric, value)
         for key, result in results.items()
@@ -84,7 +92,6 @@ def _score(context: AnalysisContext, task: str, folder: Path) -> Tables:
         for metric, value in result.value[split].items()
     ]
     devices = {name: result.value["device"] for (name, _), result in results.items()}
-    about = {**splits.value, "devices": devices, "missing": [*pretrained.missing]}
+    about |= {"devices": devices, "missing": [*pretrained.missing]}
     about["commits"] = pretrained.commits
-    folders = {folder: ask_for_classifier(context, task)}
-    return Tables({task: Rows(COLUMNS, rows)}, pretrained.notes, about, folders)
+    return Tables({task: Rows(COLUMNS, rows)}, pretrained.notes, about, {folder: kept})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from annualbert.analyses.mining.words.usage import Usage
 from annualbert.corpus.cleaning import clean_text
-from annualbert.corpus.terms import terms_of
+from annualbert.corpus.terms import reads_tex
 from annualbert.errors import UserError
 from annualbert.series.folders import description
 from annualbert.series.models import Models
@@ -62,6 +62,4 @@ class Corpus:
         own = self._described[max(self._described)]
         if "settings" not in own:
             return list(texts)
-        of_arxiv = terms_of(own).of_arxiv if "terms" in own else own["name"] == "arxiv"
-        tex = own["settings"]["corpus.table"].get("tex", of_arxiv)
-        return [clean_text(text, tex) or text for text in texts]
+        return [clean_text(text, reads_tex(own)) or text for text in texts]

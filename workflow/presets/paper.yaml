@@ -12,9 +12,10 @@ vocab:
 training:
   frequency_bias: false
 evaluation:
+  arxiv: {heldout_test: false}
   links: {graphsage: {pooling: cls, similarity: false}}
 mining:
-  probes: {pool: null, pooling: cls} # every run draws from the whole year
+  probes: {pool: null, pooling: cls, heldout_test: false} # every run draws from the whole year
 scilit:
   training: {packed: false, frequency_bias: false}
   tokenizers: {articles: 10000000}

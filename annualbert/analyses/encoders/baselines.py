@@ -77,10 +77,12 @@ def fetched_baselines(fetched: dict[str, Result]) -> Baselines:
 
 
 def embedding(
-    label: str, encoder: Source, texts: Source, count: int, pooling: Pooling
+    label: str, encoder: Source, texts: Source, count: int, pooling: Pooling, baseline: bool = False
 ) -> CachedTask:
     """`texts` has a JSON string a line. VECTORS gets each one's vector, in half precision."""
     arguments: dict[str, object] = {"encoder": encoder, "texts": texts}
     if pooling != "cls":  # which keeps the names of the [CLS] vectors that stores hold
         arguments["pooling"] = pooling
+    if baseline:
+        arguments["baseline"] = True
     return CachedTask(EMBEDDING, label, arguments, minutes=0.02 + count / ABSTRACTS_A_MINUTE)

@@ -10,6 +10,7 @@ import torch
 from annualbert.analyses.encoders import loading
 from annualbert.analyses.encoders.baselines import VECTORS
 from annualbert.analyses.encoders.texts import read_lines
+from annualbert.analyses.encoders.wording import knows_markers, without_markers
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.config.values import Pooling
 from annualbert.training.launch import require_gpus
@@ -19,11 +20,13 @@ _loaded = lru_cache(maxsize=1)(loading.load_reader)
 
 
 def embed_file(
-    context: TaskContext, encoder: Source, texts: Source, pooling: Pooling = "cls"
+    context: TaskContext, encoder: Source, texts: Source, pooling: Pooling = "cls", baseline: bool = False
 ) -> dict[str, float]:
     require_gpus(context.gpus, context.runtime)
     tokenizer, model = _loaded(encoder.path)
     lines = read_lines(texts.path)
+    if baseline and not knows_markers(encoder.path, tokenizer):
+        lines = list(map(without_markers, lines))
     shape = (len(lines), model.config.hidden_size)
     vectors = np.lib.format.open_memmap(context.folder / VECTORS, "w+", np.float16, shape)
     unknown = tokens = 0

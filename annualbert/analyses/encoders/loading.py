@@ -34,6 +34,10 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def device_name() -> str:
+    return torch.cuda.get_device_name() if best_device().type == "cuda" else "CPU"
+
+
 def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
     enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast("cuda", torch.bfloat16, enabled=enabled)

@@ -98,6 +98,7 @@ class SavedClassifier:
             folder, AutoModelForSequenceClassification
         )
         self.labels = [label for _, label in sorted(self._model.config.id2label.items())]
+        self.device = loading.device_name()
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         return features_and_logits(self._tokenizer, self._model, texts)[1]

@@ -1,7 +1,7 @@
 """A text in the form that a model was trained on: with our markers, or as people write it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,14 @@ def wording_of(folder: Path, tokenizer: Any) -> Callable[[str], str]:
         return with_cite_markers(abstract_text(text) if tex and text.count("$") > 1 else text)
 
     return ours
+
+
+def unknown_share(tokenizer: Any, texts: Sequence[str], by_text: bool = False) -> float:
+    """Of the tokens, or of the texts that hold one."""
+    rows = tokenizer(list(texts), add_special_tokens=False, verbose=False).input_ids if texts else []
+    unknown = [row.count(tokenizer.unk_token_id) for row in rows]
+    found, among = (sum(map(bool, unknown)), len(rows)) if by_text else (sum(unknown), sum(map(len, rows)))
+    return found / max(among, 1)
 
 
 def _as_written(text: str) -> str:

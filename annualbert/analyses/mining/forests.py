@@ -34,12 +34,21 @@ def score_forests(
     eligible = np.flatnonzero(np.isin(names, kept))
     drawn = min(len(eligible), train + test)
     tested = max(1, drawn * test // (train + test))
-    scores = []
+    scores, majority = [], []
     for run in range(runs if len(kept) > 1 and len({*documents[eligible]}) > 1 else 0):
         random = np.random.default_rng([seed, run])
-        held, fitted = split_by_document(
-            random.choice(eligible, drawn, replace=False), documents, tested
-        )
+        if "heldout" in lines[0]:
+            unread = np.array([lines[row]["heldout"] for row in eligible])
+            # Each document may have a held-out passage, and half of them must be left to fit on.
+            apart = random.permutation(np.unique(documents[eligible]))
+            apart = apart[: len(apart) // 2] if "document" in lines[0] else apart
+            held = random.permutation(eligible[unread & np.isin(documents[eligible], apart)])[:test]
+            others = eligible[~unread & ~np.isin(documents[eligible], documents[held])]
+            fitted = random.permutation(others)[:train]
+        else:
+            held, fitted = split_by_document(random.choice(eligible, drawn, False), documents, tested)
+        if not (len(held) and len(fitted)):
+            continue
         cores = context.cores if len(fitted) * features.shape[1] >= THREADS_PAY_FROM else 1
         forest = RandomForestClassifier(trees, n_jobs=cores, random_state=random.integers(2**31))
         classes, targets = np.unique(names[fitted], return_inverse=True)
@@ -47,7 +56,9 @@ def score_forests(
         # Threads would add up the trees' votes in any order, and so break ties at random.
         predicted = forest.set_params(n_jobs=1).predict(features[held].astype(np.float32))
         scores.append(label_scores(names[held].tolist(), classes[predicted].tolist()))
-    return {"runs": scores}
+        commonest = [classes[np.bincount(targets).argmax()]] * len(held)
+        majority.append(label_scores(names[held].tolist(), commonest))
+    return {"runs": scores, "majority": majority}
 
 
 def split_by_document(rows: np.ndarray, documents: np.ndarray, tested: int) -> list[np.ndarray]:

@@ -10,7 +10,7 @@ from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source,
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.mining.samples import HALVES, LABELS, TEXTS, ask_for_pools
 
-FORESTS = TaskType("forests", f"{__package__}.forests:score_forests", Machine.CPU)
+FORESTS = TaskType("forests", f"{__package__}.forests:score_forests", Machine.CPU, version=2)
 FEWEST_ABSTRACTS = 20
 SCORE = "weighted_f1"
 
@@ -54,7 +54,8 @@ def probe_matrices(context: AnalysisContext) -> Tables:
         years = [year for year in pools if forests[name, models[0], year].value["runs"]]
         if left_out := [str(year) for year in pools if year not in years]:
             notes.append(
-                f"The probe {name} has too few labels that differ in {', '.join(left_out)}."
+                f"The probe {name} has too few labels that differ, or no held-out one, in "
+                f"{', '.join(left_out)}."
             )
         means = np.array(
             [[mean_score(forests[name, model, year]) for year in years] for model in models]
@@ -64,12 +65,13 @@ def probe_matrices(context: AnalysisContext) -> Tables:
             model, year = models[row], years[column]
             unknown = vectors[model, year, probe.texts].value["unknown_share"]
             error = standard_error(forests[name, model, year], forests[name, year, year])
-            summary.append((name, model, year, mean, error, relative[row, column], unknown))
+            majority = np.mean([run[SCORE] for run in forests[name, model, year].value["majority"]])
+            summary.append((name, model, year, mean, error, relative[row, column], unknown, majority))
     columns = ("probe", "model_year", "data_year")
     return Tables(
         {
             "probes": Rows(
-                (*columns, "f1", "error_of_difference", "normalised", "unknown_share"), summary
+                (*columns, "f1", "error_of_difference", "normalised", "unknown_share", "majority"), summary
             ),
             "probes_raw": Rows((*columns, "run", "metric", "value"), list(raw_scores(forests))),
         },

@@ -17,7 +17,8 @@ from annualbert.corpus.sampling import document_numbers, papers_in, sampled
 from annualbert.corpus.sentences import every_sentence
 
 HELDOUT = TaskType("heldout", f"{__name__}:write_heldout", Machine.CPU, version=3)
-POOL = TaskType("pool", f"{__name__}:write_pool", Machine.CPU)
+POOL = TaskType("pool", f"{__name__}:write_pool", Machine.CPU, version=2)
+HELDOUT_TESTS = 5  # a pool has held-out papers for this many tests, if the year has
 TEXTS, HALVES, LABELS = "texts.jsonl", "second_halves.jsonl", "labels.jsonl"
 
 
@@ -70,7 +71,9 @@ def whole_text(row: Mapping[str, Any]) -> str:
 
 
 def ask_for_pools(context: AnalysisContext) -> dict[int, Result]:
-    settings = {"count": context.config.mining.probes.pool, "seed": context.config.seed}
+    probes = context.config.mining.probes
+    heldout = HELDOUT_TESTS * probes.test * probes.heldout_test
+    settings = {"count": probes.pool, "heldout": heldout, "seed": context.config.seed}
     return {
         year: context.ask(
             CachedTask(POOL, f"abstracts of {year}", {"corpus": corpus, **settings}, 0.2)
@@ -80,13 +83,20 @@ def ask_for_pools(context: AnalysisContext) -> dict[int, Result]:
 
 
 def write_pool(
-    context: TaskContext, corpus: list[Source], count: int | None, seed: int
+    context: TaskContext, corpus: list[Source], count: int | None, heldout: int, seed: int
 ) -> dict[str, int]:
-    papers = papers_in((year.path for year in corpus), "abstract", "categories")
-    drawn = sampled((p for p in papers if p["categories"] and p["abstract"]), count, "pool", seed)
+    """`heldout` is the most papers to add for testing. With 0, any paper may be tested on."""
+
+    def some(most: int | None, for_tests: bool) -> list[dict[str, Any]]:
+        papers = papers_in((year.path for year in corpus), "abstract", "categories", "heldout")
+        usable = (p for p in papers if p["categories"] and p["abstract"])
+        return sampled((p for p in usable if not heldout or p["heldout"] == for_tests), most, "pool", seed)
+
+    drawn = some(count, False) + (some(heldout, True) if heldout else [])
     labels = (
         {"major": major(each[0]), "sub": each[0], "cross_field": str(is_cross_field(each))}
         | ({"document": paper["id"]} if paper.get("passage") else {})
+        | ({"heldout": paper["heldout"]} if heldout else {})
         for paper in drawn
         if (each := paper["categories"])
     )

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from functools import partial
 
-from annualbert.corpus.markers import CITE, EQU, FIG, REF, SEC
+from annualbert.corpus.citations import with_cite_markers
+from annualbert.corpus.markers import EQU, FIG, REF, SEC
 
 # Until the markers are written, these noncharacters stand for a formula's glyphs.
 MATH, _MATH_COMMA, _MATH_STOP = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -40,20 +41,6 @@ _AFFIXES = re.compile(
     r"((?:[(“‘]?[^\W\d]{3,}+[-–—])*[“‘]?)(.*?)((?:[-–—][A-Za-z]{2,}+)*(?:’s)?[.,;:?”’]*)"
 )
 
-_NUMBERED_CITATION = re.compile(
-    r"(?<![Tt]he )\[[1-9]\d{0,2}(?: ?[,–−-] ?\d{1,3})*(?:, [A-Zp][^\[\]]{1,30})?\]"
-)
-_NAME = r"(?:(?:van|von|de[rnl]?) )*[A-ZÀ-Þ][\w’'-]++"
-_AUTHORS = rf"{_NAME}(?:(?:,? (?:and|&) |, | ){_NAME}){{0,4}}(?: et al\.?)?"
-_YEARS = r"(?:19|20)\d\d[a-z]?(?:, ?(?:(?:19|20)\d\d[a-z]?|[a-z]\b))*"
-_WORK = rf"{_AUTHORS},? {_YEARS}"
-_MONTH = r"(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber"
-_NAMED_CITATION = re.compile(
-    rf"[(\[](?!{_MONTH})(?:(?:see|also|e\.g\.|cf\.),? )*{_WORK}(?:[;,] {_WORK})*[)\]]"
-)
-_NARRATIVE_CITATION = re.compile(
-    rf"(?<![\w’'-])(?!{_MONTH}){_NAME}(?: (?:and|&) {_NAME})?(?: et al\.?)? \({_YEARS}\)"
-)
 _LABEL = r"(?:(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})*[a-z]?|[IVX]{1,5}(?:[. ][A-H])?|[A-H])(?!\w|\.\d)"
 _LABELS = re.compile(_LABEL)
 _TARGETS = {
@@ -154,8 +141,7 @@ class Spelling:
 
 
 def with_markers(text: str, equation_numbers: Container[str]) -> str:
-    text = _NUMBERED_CITATION.sub(CITE, " ".join(text.split()))
-    text = _NARRATIVE_CITATION.sub(CITE, _NAMED_CITATION.sub(CITE, text))
+    text = with_cite_markers(text)
     for marker, pointer in _POINTERS.items():
         text = pointer.sub(partial(_pointing_to, marker), text)
     text = _EQUATION_NUMBER.sub(

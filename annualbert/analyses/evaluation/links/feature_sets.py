@@ -60,7 +60,7 @@ def feature_sets(
         for year in graph.years(through):
             texts, count = graph.file(ABSTRACTS, year), graph.parts[year]["papers"]
             pooling = context.config.evaluation.links.graphsage.pooling
-            task = embedding(f"{name} on {year}", encoder, texts, count, pooling)
+            task = embedding(f"{name} on {year}", encoder, texts, count, pooling, name not in own)
             embeddings[year] = context.ask(task)
         sets.append(FeatureSet(graph, "text", name, embeddings))
     return sets, notes

@@ -1,4 +1,4 @@
-"""The tasks that are drawn from the corpus itself: seeded, stratified, no paper in two splits."""
+"""The tasks that are drawn from the corpus itself: seeded, and with no paper in two splits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -22,23 +22,33 @@ PAIRS = "pairs"
 def draw_tasks(
     context: TaskContext, corpus: list[Source], sizes: ArxivTasks, seed: int
 ) -> dict[str, Any]:
-    """All four from one sample, which is one pass over the corpus."""
-    shares = {split: getattr(sizes, split) for split in SPLITS}
-    papers = papers_in((year.path for year in corpus), "abstract", "categories")
-    usable = (paper for paper in papers if paper["categories"] and paper["abstract"])
-    drawn = sampled(usable, sum(shares.values()), "tasks", seed)
-    # One abstract in two papers, or two passages of one document, would leak into the test.
-    for same in ("abstract", "id"):
-        drawn = list({paper[same]: paper for paper in drawn}.values())
-    tasks = {
-        name: stratified([Example([p["abstract"]], label(p["categories"])) for p in drawn], shares)
-        for name, label in LABELS.items()
-    }
+    """All four from one sample. The series has read no text of a held-out test."""
+    shares, test = {split: getattr(sizes, split) for split in SPLITS}, []
+    if sizes.heldout_test:
+        test = _drawn(corpus, shares.pop("test"), seed, lambda paper: paper["heldout"])
+    taken = {paper[same] for paper in test for same in ("abstract", "id")}
+    rest = _drawn(corpus, sum(shares.values()), seed, lambda p: taken.isdisjoint([p["abstract"], p["id"]]))
+    tasks = {}
+    for name, label in LABELS.items():
+        own, held = ([Example([p["abstract"]], label(p["categories"])) for p in some] for some in (rest, test))
+        tasks[name] = {"test": held} | stratified(own, shares)
     tasks[PAIRS] = {
         split: paired(examples, Random(f"{seed} {split}"))
         for split, examples in tasks["major"].items()
     }
     return {name: write_splits(context.folder / name, splits) for name, splits in tasks.items()}
+
+
+def _drawn(
+    corpus: list[Source], count: int, seed: int, wanted: Callable[[dict[str, Any]], bool]
+) -> list[dict[str, Any]]:
+    papers = papers_in((year.path for year in corpus), "abstract", "categories", "heldout")
+    usable = (paper for paper in papers if paper["categories"] and paper["abstract"] and wanted(paper))
+    drawn = sampled(usable, count, "tasks", seed)
+    # One abstract in two papers, or two passages of one document, would leak into the test.
+    for same in ("abstract", "id"):
+        drawn = list({paper[same]: paper for paper in drawn}.values())
+    return drawn
 
 
 def stratified(examples: Sequence[Example], shares: dict[str, float]) -> dict[str, list[Example]]:

@@ -34,11 +34,6 @@ class Task:
         """Whether its test examples decide its year. Only a table has a place for dates."""
         return self.year is None and self.reader == _LABELLED
 
-    @property
-    def metric(self) -> str:
-        """The usual one for its kind, and the one by which dev selects."""
-        return "micro_f1" if self.form == "ner" else "macro_f1"
-
 
 PAPER_TASKS = [
     Task("scierc_rel", "SciERC relations", "classification", 2018, _LABELLED),

@@ -7,6 +7,8 @@ from annualbert.analyses.encoders.texts import read_lines, write_lines
 
 Form = Literal["classification", "pairs", "ner"]
 SPLITS = ("train", "dev", "test")
+LEADING = "weighted_f1"  # the score that dev selects by, and that the report compares
+RESAMPLED = "resampled.npy"
 Span = tuple[int, int, str]  # first word, the word after the last, type
 
 

@@ -13,11 +13,12 @@ from torch.nn.functional import cross_entropy
 from transformers import get_linear_schedule_with_warmup
 
 from annualbert.analyses.encoders import loading
-from annualbert.analyses.encoders.texts import write_lines
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
-from annualbert.analyses.evaluation.tasks.examples import SPLITS, Example, Form, read_split
+from annualbert.analyses.evaluation.tasks.examples import Example, Form
 from annualbert.analyses.evaluation.tasks.heads import HEADS, Classifier, Item
 from annualbert.analyses.evaluation.tasks.resumption import Resumption
+from annualbert.analyses.evaluation.tasks.scores import tested
+from annualbert.analyses.evaluation.tasks.worded import worded_splits
 from annualbert.config.evaluation import FineTuning
 from annualbert.errors import UserError
 from annualbert.training.launch import require_gpus
@@ -34,26 +35,25 @@ Head = TypeVar("Head", bound=Classifier)
 def score_on_task(
     context: TaskContext, encoder: Source, data: Source, form: Form, settings: FineTuning, seed: int
 ) -> dict[str, Any]:
-    model, (train, dev, test) = set_up(HEADS[form], context, encoder, data, settings, seed)
+    (train, dev, test), unknown = worded_splits(data.path, form, encoder.path)
+    model = set_up(HEADS[form], context, encoder, train, settings, seed)
     selected = fine_tune(model, train, dev, settings, seed, context)
-    predicted = predict(model, model.items(test))
-    write_lines(context.folder / "test_predictions.jsonl", predicted)
-    return {**selected, "test": model.scores(test, predicted)}
+    scores = tested(test, predict(model, model.items(test)), form, context.folder)
+    return {**selected, "test": scores, "unknown_share": unknown}
 
 
 def set_up(
     head: type[Head],
     context: TaskContext,
     encoder: Source,
-    data: Source,
+    train: Sequence[Example],
     settings: FineTuning,
     seed: int,
-) -> tuple[Head, list[list[Example]]]:
-    """The encoder under a new head, and the task's train, dev and test."""
+) -> Head:
+    """The encoder under a new head."""
     require_gpus(context.gpus, context.runtime)
-    splits = [read_split(data.path, split) for split in SPLITS]
     torch.manual_seed(seed)
-    return head(encoder.path, splits[0], settings.max_length).to(loading.best_device()), splits
+    return head(encoder.path, train, settings.max_length).to(loading.best_device())
 
 
 def fine_tune(
@@ -64,7 +64,7 @@ def fine_tune(
     seed: int,
     context: TaskContext,
 ) -> dict[str, Any]:
-    """Leaves the model as it was at its best on dev, and returns that step and its scores."""
+    """Leaves the model at its best on dev. Returns that step, its scores, and those of each check."""
     items, dev_items = model.items(train), model.items(dev)
     steps_an_epoch = math.ceil(len(items) / settings.batch_size)
     steps, every = steps_an_epoch * settings.epochs, settings.check_steps or steps_an_epoch
@@ -98,8 +98,9 @@ def fine_tune(
                 )
             scores = model.scores(dev, predict(model, dev_items))
             log.info(f"  step {step}/{steps}: dev {model.metric} {scores[model.metric]:.3f}")
-            if not best or scores[model.metric] > best["dev"][model.metric]:
-                best = {"step": step, "dev": scores}
+            best.setdefault("curve", []).append({"step": step, **scores})
+            if "dev" not in best or scores[model.metric] > best["dev"][model.metric]:
+                best |= {"step": step, "dev": scores}
                 weights = {name: value.clone() for name, value in model.state_dict().items()}
         resumption.stop_if_asked((steps, best, weights))
     model.load_state_dict(weights)

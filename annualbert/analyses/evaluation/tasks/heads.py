@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from annualbert.analyses.encoders import loading
 from annualbert.analyses.encoders.stock_classifier import new_classifier
-from annualbert.analyses.evaluation.tasks.examples import Example
-from annualbert.analyses.evaluation.tasks.scores import label_scores, span_scores
+from annualbert.analyses.evaluation.tasks.examples import LEADING, Example, Form
+from annualbert.analyses.evaluation.tasks.scores import counts_of
 from annualbert.analyses.evaluation.tasks.spans import OUTSIDE, tags_of
 
 DROPOUT = 0.1
@@ -31,7 +31,8 @@ class Item(NamedTuple):
 class Classifier(nn.Module):
     """An MLP on the [CLS] vector."""
 
-    metric = "macro_f1"
+    form: Form = "classification"
+    metric = LEADING
     vectors = 1
 
     def __init__(self, encoder: Path, train: Sequence[Example], max_length: int) -> None:
@@ -82,11 +83,13 @@ class Classifier(nn.Module):
         return self.head(self.features(states[row, position]))
 
     def scores(self, examples: Sequence[Example], predicted: list[list[str]]) -> dict[str, float]:
-        return label_scores([each.label for each in examples], [each[0] for each in predicted])
+        return counts_of(examples, predicted, self.form).scores()
 
 
 class StockClassifier(Classifier):
     """The head of the encoder's own architecture, so that it saves as a stock folder."""
+
+    metric = "macro_f1"
 
     def build(self, encoder: Path) -> None:
         self.encoder = new_classifier(encoder, self.labels)
@@ -109,7 +112,7 @@ class DualTower(Classifier):
 class Tagger(Classifier):
     """A linear layer on the first token of each word."""
 
-    metric = "micro_f1"
+    form = "ner"
 
     def make_head(self, width: int) -> nn.Module:
         return nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(width, len(self.labels)))
@@ -138,9 +141,6 @@ class Tagger(Classifier):
                 rows[-1] += tokens
             items.append(Item([[*row, end] for row in rows], reads, self.targets(example)))
         return items
-
-    def scores(self, examples: Sequence[Example], predicted: list[list[str]]) -> dict[str, float]:
-        return span_scores(examples, predicted)
 
 
 HEADS = {"classification": Classifier, "pairs": DualTower, "ner": Tagger}

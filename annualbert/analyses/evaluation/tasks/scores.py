@@ -1,12 +1,15 @@
 """F1 three ways, and how much it would vary with another sample of examples."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from annualbert.analyses.evaluation.tasks.examples import Example
+from annualbert.analyses.encoders.texts import write_lines
+from annualbert.analyses.evaluation.tasks.examples import LEADING, RESAMPLED, Example, Form
 from annualbert.analyses.evaluation.tasks.spans import spans_of
 
 METRICS = ("micro_f1", "macro_f1", "weighted_f1")
@@ -32,9 +35,11 @@ class Counts(NamedTuple):
 
         return cls(counted(true & predicted), counted(true), counted(predicted))
 
-    def f1(self, uses: np.ndarray, metric: str) -> np.ndarray:
+    def f1(self, uses: np.ndarray, metric: str, by_chance: bool = False) -> np.ndarray:
         """For each row of `uses`, which says how often each example counts."""
         hits, wanted, given = (uses @ each for each in self)
+        if by_chance:  # what the same labels would hit if they were dealt out at random
+            hits = wanted * given / uses.sum(1, keepdims=True)
         if metric == "micro_f1":
             return 2 * hits.sum(1) / np.maximum((wanted + given).sum(1), 1)
         weights = wanted if metric == "weighted_f1" else wanted + given > 0
@@ -62,19 +67,32 @@ def label_scores(true: Sequence[str], predicted: Sequence[str]) -> dict[str, flo
     return label_counts(true, predicted).scores()
 
 
-def span_scores(examples: Sequence[Example], tags: Sequence[Sequence[str]]) -> dict[str, float]:
-    return span_counts(examples, tags).scores()
+def counts_of(examples: Sequence[Example], predicted: Sequence[Sequence[str]], form: Form) -> Counts:
+    """`predicted` has each example's one label, or its words' tags."""
+    if form == "ner":
+        return span_counts(examples, predicted)
+    return label_counts([each.label for each in examples], [each[0] for each in predicted])
 
 
-def resampled(counts: Counts, metric: str) -> np.ndarray:
+def tested(
+    examples: Sequence[Example], predicted: Sequence[Sequence[str]], form: Form, folder: Path
+) -> dict[str, float]:
+    """The scores. The folder gets the predictions, and draws of the score and of chance."""
+    counts = counts_of(examples, predicted, form)
+    draws = resampled(counts, LEADING)
+    chance = 0 * draws if form == "ner" else resampled(counts, LEADING, by_chance=True)
+    np.save(folder / RESAMPLED, [draws, chance])
+    write_lines(folder / "test_predictions.jsonl", predicted)
+    return counts.scores()
+
+
+def resampled(counts: Counts, metric: str, by_chance: bool = False) -> np.ndarray:
     """The score itself, and then on bootstrap samples, which are the same for every method."""
     examples, random = counts.hits.shape[0], np.random.default_rng(0)
-    scores = [counts.f1(np.ones((1, examples)), metric)]
-    for _ in range(DRAWS // 100):
-        scores.append(
-            counts.f1(random.multinomial(examples, [1 / examples] * examples, 100), metric)
-        )
-    return np.concatenate(scores)
+    even = np.full(examples, 1 / examples)
+    samples = (random.multinomial(examples, even, 100) for _ in range(DRAWS // 100))
+    every = chain([np.ones((1, examples))], samples)
+    return np.concatenate([counts.f1(uses, metric, by_chance) for uses in every])
 
 
 def interval(scores: np.ndarray) -> list[float]:

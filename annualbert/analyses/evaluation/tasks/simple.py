@@ -1,39 +1,54 @@
 """What can be had without an encoder: the commonest label, and a linear model on TF-IDF."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from itertools import islice, product
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import LinearSVC
 
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
-from annualbert.analyses.evaluation.tasks.examples import SPLITS, Example, Form, read_split
-from annualbert.analyses.evaluation.tasks.scores import label_scores, span_scores
+from annualbert.analyses.evaluation.tasks.examples import LEADING, SPLITS, Example, Form, read_split
+from annualbert.analyses.evaluation.tasks.scores import counts_of, tested
 from annualbert.analyses.evaluation.tasks.spans import tags_of
 
 STRENGTHS = (0.1, 1.0, 10.0)
+LSA_DIMENSIONS = 100
 Predictor = Callable[[Sequence[Example]], Sequence[str]]  # a label an example, or a tag a word
 Features = Callable[[Sequence[Example]], Any]
 
 
-def score_simple(
-    context: TaskContext, method: str, data: Source, form: Form, metric: str
-) -> dict[str, Any]:
+class Candidate(NamedTuple):
+    """What one setting of a method predicts."""
+
+    dev: Sequence[str]
+    test: Sequence[str]
+
+
+def score_simple(context: TaskContext, method: str, data: Source, form: Form) -> dict[str, Any]:
     train, dev, test = (read_split(data.path, split) for split in SPLITS)
+    candidates = (Candidate(each(dev), each(test)) for each in METHODS[method](train, form))
+    return best_of(candidates, dev, test, form, context.folder)
 
-    def scores(predictor: Predictor, examples: Sequence[Example]) -> dict[str, float]:
-        predicted = iter(predictor(examples))
-        if form != "ner":
-            return label_scores([example.label for example in examples], [*predicted])
-        return span_scores(examples, [[next(predicted) for _ in e.texts] for e in examples])
 
-    candidates = [(scores(each, dev), each) for each in METHODS[method](train, form)]
-    on_dev, best = max(candidates, key=lambda candidate: candidate[0][metric])
-    return {"dev": on_dev, "test": scores(best, test)}
+def best_of(
+    candidates: Iterable[Candidate], dev: list[Example], test: list[Example], form: Form, folder: Path
+) -> dict[str, Any]:
+    """Dev chooses, and only its choice is scored on test."""
+
+    def by_example(predicted: Sequence[str], examples: list[Example]) -> list[list[str]]:
+        rest = map(str, predicted)
+        return [[*islice(rest, len(each.texts) if form == "ner" else 1)] for each in examples]
+
+    scored = ((counts_of(dev, by_example(c.dev, dev), form).scores(), c) for c in candidates)
+    on_dev, best = max(scored, key=lambda each: each[0][LEADING])
+    return {"dev": on_dev, "test": tested(test, by_example(best.test, test), form, folder)}
 
 
 def _labels(examples: Sequence[Example], form: Form) -> list[str]:
@@ -71,35 +86,50 @@ def _predicted(features: Features, model: LinearSVC, examples: Sequence[Example]
 
 
 def linear_models(train: Sequence[Example], form: Form) -> Iterator[tuple[Features, LinearSVC]]:
-    """One for each strength, for dev to choose from."""
+    """One for each strength and weighting of the labels, for dev to choose from."""
     features = tf_idf_features(train, form)
     matrix, labels = features(train), _labels(train, form)
-    for strength in STRENGTHS[1:2] if form == "ner" else STRENGTHS:  # tags run to hundreds
-        yield features, LinearSVC(C=strength, random_state=0, tol=1e-2).fit(matrix, labels)
+    # Tags run to hundreds, which makes each fit slow.
+    settings = [(1.0, None)] if form == "ner" else product(STRENGTHS, (None, "balanced"))
+    for strength, weights in settings:
+        model = LinearSVC(C=strength, class_weight=weights, random_state=0, tol=1e-2)
+        yield features, model.fit(matrix, labels)
+
+
+def word_vectorizer(**changes: Any) -> TfidfVectorizer:
+    """Punctuation counts: SciERC marks a relation's arguments with brackets."""
+    settings = {"token_pattern": r"\w+|[^\w\s]+", "ngram_range": (1, 2), "max_features": 200_000}
+    return TfidfVectorizer(sublinear_tf=True, dtype=np.float32, **settings | changes)
 
 
 def tf_idf_features(train: Sequence[Example], form: Form) -> Features:
     if form == "ner":
         around = TfidfVectorizer(analyzer=list).fit(_windows(train))
         return lambda examples: around.transform(_windows(examples))
-    # Punctuation counts: SciERC marks a relation's arguments with brackets.
-    words = TfidfVectorizer(
-        token_pattern=r"\w+|[^\w\s]+",
-        ngram_range=(1, 2),
-        sublinear_tf=True,
-        max_features=200_000,
-        dtype=np.float32,
-    )
-    words.fit(text for example in train for text in example.texts)
+    if form == "pairs":
+        return _pair_features(train)
+    words = word_vectorizer().fit(example.texts[0] for example in train)
+    return lambda examples: words.transform(example.texts[0] for example in examples)
 
-    def features(examples: Sequence[Example]) -> Any:
-        u = words.transform(example.texts[0] for example in examples)
-        if form != "pairs":
-            return u
-        v = words.transform(example.texts[1] for example in examples)
-        return sparse.hstack([u + v, abs(u - v), u.multiply(v).sum(axis=1)], format="csr")
 
-    return features
+def _pair_features(train: Sequence[Example]) -> Features:
+    """Two texts of one topic share few words, so they are compared by latent semantic analysis."""
+    words = word_vectorizer(ngram_range=(1, 1))
+    known = words.fit_transform(dict.fromkeys(text for each in train for text in each.texts))
+    topics = TruncatedSVD(min(LSA_DIMENSIONS, *known.shape), random_state=0).fit(known)
+    centre = normalize(topics.transform(known)).mean(axis=0)
+
+    def raw(examples: Sequence[Example]) -> np.ndarray:
+        texts = words.transform(text for each in examples for text in each.texts)
+        vectors = normalize(normalize(topics.transform(texts)) - centre)
+        return paired(vectors[0::2], vectors[1::2])
+
+    scaler = StandardScaler().fit(raw(train))
+    return lambda examples: scaler.transform(raw(examples)) / np.sqrt(scaler.n_features_in_)
+
+
+def paired(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    return np.column_stack([u * v, abs(u - v), (u * v).sum(axis=1)])
 
 
 def _windows(examples: Sequence[Example]) -> Iterator[list[str]]:

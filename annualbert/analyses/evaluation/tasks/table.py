@@ -1,7 +1,10 @@
 """Table 2: a cached task for each task, model and seed."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from annualbert.analyses.encoders.baselines import (
     ask_for_baselines,
@@ -18,15 +21,17 @@ from annualbert.analyses.engine.cached_tasks import (
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.engine.inputs import signed
 from annualbert.analyses.evaluation.tasks.datasets import Located, Task, locate
-from annualbert.analyses.evaluation.tasks.examples import SPLITS
+from annualbert.analyses.evaluation.tasks.examples import LEADING, RESAMPLED, SPLITS
+from annualbert.analyses.evaluation.tasks.leads import lead
 from annualbert.analyses.evaluation.tasks.years import choose_model, note_on
-from annualbert.config.evaluation import OWN_YEAR, SIMPLE_METHODS, FineTuning
+from annualbert.config.evaluation import OWN_YEAR, SIMPLE_METHODS, FineTuning, frozen
 
 DATASET = TaskType("dataset", f"{__package__}.datasets:read_dataset", Machine.CPU)
 DATES = TaskType("test-dates", f"{__package__}.years:read_test_dates", Machine.CPU)
-DRAWN = TaskType("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU)
-SIMPLE = TaskType("simple", f"{__package__}.simple:score_simple", Machine.CPU)
-FINE_TUNING = TaskType("fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU)
+DRAWN = TaskType("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU, version=2)
+SIMPLE = TaskType("simple", f"{__package__}.simple:score_simple", Machine.CPU, version=2)
+FROZEN = TaskType("frozen", f"{__package__}.frozen:score_frozen", Machine.GPU)
+FINE_TUNING = TaskType("fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU, version=2)
 WORDS_A_MINUTE, STEPS_A_MINUTE = 1_500_000, 1500
 COLUMNS = ("task", "model", "checkpoint", "seed", "split", "metric", "value")
 
@@ -46,9 +51,10 @@ def score_tasks(context: AnalysisContext) -> Tables:
         dataset = datasets[task.name]
         sizes = dataset.value[task.drawn] if task.drawn else dataset.value
         if not all(sizes[split] for split in SPLITS):
-            notes.append(f"{task.title} is left out: too few papers have categories that differ.")
+            or_held = ", or are held out" * config.evaluation.arxiv.heldout_test
+            notes.append(f"{task.title} is left out: too few papers have categories that differ{or_held}.")
             continue
-        about[task.name] = {"title": task.title, "metric": task.metric, **sizes}
+        about[task.name] = {"title": task.title, "metric": LEADING, **sizes}
         models = series_models(config)
         if OWN_YEAR in models:
             found = dates[task.name].value if task.name in dates else {}
@@ -66,8 +72,27 @@ def score_tasks(context: AnalysisContext) -> Tables:
         for split in ("dev", "test")
         for metric, value in result.value[split].items()
     ]
+    rows += [
+        (*key, "test", "unknown_share", result.value["unknown_share"])
+        for key, result in results.items()
+        if "unknown_share" in result.value
+    ]
+    for name, own in about.items():
+        own["leads"] = _leads({k: r for k, r in results.items() if k[0] == name}, len(about))
     baselines = {"missing": [*pretrained.missing], "commits": pretrained.commits}
     return Tables({"tasks": Rows(COLUMNS, rows)}, notes, {"tasks": about, **baselines})
+
+
+def _leads(results: dict[tuple[Any, ...], Result], tasks: int) -> dict[str, Any]:
+    draws = defaultdict(list)
+    for (_, model, _, seed), result in results.items():
+        draws[model, seed is not None].append(np.load(result.source(RESAMPLED).path))
+    (rival,) = draws["tf-idf", False]
+    return {
+        model: lead(own, rival, seeded, tasks)
+        for (model, seeded), own in draws.items()
+        if model not in SIMPLE_METHODS
+    }
 
 
 def _dataset(context: AnalysisContext, task: Task, located: Located) -> CachedTask:
@@ -91,7 +116,7 @@ def _ask_for_scores(
     config, shared = context.config, {"data": data, "form": task.form}
     settings = config.evaluation.ner if task.form == "ner" else config.evaluation.classification
     for method in SIMPLE_METHODS:
-        arguments: dict[str, Any] = {**shared, "method": method, "metric": task.metric}
+        arguments: dict[str, Any] = {**shared, "method": method}
         simple = CachedTask(SIMPLE, f"{task.title}, {method}", arguments)
         yield (task.name, method, None, None), context.ask(simple)
     encoders: dict[tuple[str, str | None], Source]
@@ -99,6 +124,10 @@ def _ask_for_scores(
     encoders |= {(label, f"M_{name}"): context.model(name) for label, name in models.items()}
     minutes = fine_tuning_minutes(settings, sizes)
     for (name, checkpoint), encoder in encoders.items():
+        if task.form != "ner":
+            label, arguments = f"{task.title}, {frozen(name)}", {**shared, "encoder": encoder}
+            once = CachedTask(FROZEN, label, arguments, 1 + sizes["words"] / WORDS_A_MINUTE)
+            yield (task.name, frozen(name), checkpoint, None), context.ask(once)
         for seed in range(config.seed, config.seed + config.evaluation.seeds):
             arguments = {**shared, "encoder": encoder, "settings": settings, "seed": seed}
             run = CachedTask(FINE_TUNING, f"{task.title}, {name}, seed {seed}", arguments, minutes)

@@ -41,11 +41,11 @@ def choose_model(
             return Choice(year, f"the first model, which has read past the task's {task.year}")
         return Choice(year, f"the last model that has read nothing after the task's {task.year}")
     if earliest is None:
-        why = (
-            "which has read the test's abstracts without their labels"
-            if task.drawn
-            else "since no test example has a date that can be read; it may have read later text"
-        )
+        why = "since no test example has a date that can be read; it may have read later text"
+        if task.drawn and config.evaluation.arxiv.heldout_test:
+            why = "from whose training the test's abstracts were held out"
+        elif task.drawn:
+            why = "which has read the test's abstracts without their labels"
         return Choice(model_year(config, None), f"the last model, {why}")
     if (year := model_year(config, earliest - 1)) >= earliest:
         return Choice(None, f"no model was finished before the first test example, of {earliest}")

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from annualbert.analyses.encoders import loading, stock_classifier
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.analyses.evaluation.tasks.examples import Example
-from annualbert.analyses.evaluation.tasks.finetuning import all_logits, fine_tune
+from annualbert.analyses.evaluation.tasks.finetuning import all_logits, fine_tune, set_up
 from annualbert.analyses.evaluation.tasks.heads import StockClassifier
 from annualbert.analyses.evaluation.walk_forward import linear
 from annualbert.analyses.evaluation.walk_forward.rows import Row, Split, read_rows
@@ -71,11 +71,9 @@ def fine_tuned(
     settings: FineTuning,
     seed: int,
 ) -> Predictions:
-    require_gpus(context.gpus, context.runtime)
     rows = read_rows(data.path)
     train, dev, test = (_examples(rows, places) for places in Split.of(rows, year))
-    torch.manual_seed(seed)
-    model = StockClassifier(encoder.path, train, settings.max_length).to(loading.best_device())
+    model = set_up(StockClassifier, context, encoder, train, settings, seed)
     fine_tune(model, train, dev, settings, seed, context)
     if keep:
         _save(model.encoder, encoder.path, model.max_length, {"year": year, **keep}, context.folder)

@@ -184,8 +184,8 @@ class Walk:
         years, last = Counter(row.year for row in self.rows), self.context.config.years.last
         if max(years) > last:
             yield (
-                f"{self.task.name}: the last model has not read the years after {last}, so there it "
-                "is M_t, and shows no lookahead."
+                f"{self.task.name}: the last model has not read the years after {last}, so there "
+                "it is M_t, and shows no lookahead."
             )
         if left := [year for year in self.wanted if year not in self.splits and years[year]]:
             yield (
