@@ -10,7 +10,7 @@ from annualbert.training.job import Job
 def lookahead(jobs: Sequence[Job]) -> str | None:
     """Of the starting model, which the user has accepted."""
     start = jobs[0].start if jobs else None
-    return start and start.lookahead([job.data["cutoff"] for job in jobs])
+    return start.lookahead([job.data["cutoff"] for job in jobs]) if start else None
 
 
 def unchecked_cutoff(jobs: Sequence[Job]) -> str | None:

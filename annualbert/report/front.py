@@ -41,12 +41,14 @@ def _of_the_series(facts: Facts) -> Front:
             numbers[f"held-out loss of M_{year}"] = f"{model['heldout_loss']:.2f}"
     span = " to ".join(map(str, dict.fromkeys([years[0], years[-1]])))
     often = "a year" if step == 1 else f"every {step} years"
-    model, start = config.model, facts.prepared.start
-    kind = f"{_size(model.layers, model.hidden)}, on blocks of {model.max_length} whole words from"
+    shape, start = config.model, facts.prepared.start
+    kind = f"{_size(shape.layers, shape.hidden)}, on blocks of {shape.max_length} whole words from"
     if start:
         kind = f"{start.title}, whose cutoff is {start.cutoff}, continued on"
     title = f"One model {often}: {config.corpus.name}, {span}"
-    return Front(title, f"{kind} {text}.", numbers, lookahead=start and start.lookahead(years))
+    return Front(
+        title, f"{kind} {text}.", numbers, lookahead=start.lookahead(years) if start else None
+    )
 
 
 def _of_scilitbert(facts: Facts) -> Front:

@@ -29,7 +29,7 @@ def write_tokens(
         for year, shards in corpus.items():
             for paper, ids in encoded_papers([shards], tokenizer):
                 totals[year]["tokens"] += len(ids) - 1
-                totals[year]["unknown"] += ids.count(unknown)
+                totals[year]["unknown"] += 0 if unknown is None else ids.count(unknown)
                 if allowance is not None and not paper["heldout"]:
                     ids = ids[: allowance.get(row_name(paper), 0)]
                 yield paper["heldout"], ids

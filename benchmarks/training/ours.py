@@ -12,6 +12,7 @@ from annualbert.config.schema import Config, Runtime
 from annualbert.pipeline.run import Run
 from annualbert.storage.store import Store, Training
 from annualbert.training.job import Job
+from annualbert.training.model import MaskedLM
 from annualbert.training.trainer import Trainer
 from annualbert.training.worker import make_accelerator
 
@@ -57,3 +58,8 @@ def train(trainer: Trainer, after_step: Callable[[int], bool]) -> None:
     trainer.step = watched  # type: ignore[method-assign, assignment]
     with TemporaryDirectory() as folder, suppress(Enough):
         trainer.run(Training(Path(folder)), lambda: False)
+
+
+def model_of(trainer: Trainer) -> MaskedLM:
+    assert isinstance(trainer.model, MaskedLM)
+    return trainer.model

@@ -28,7 +28,9 @@ def losses_by_year(trainer: Trainer, chain: list[Job]) -> dict[str, float | None
 
 def published(job: Job, store: Store) -> Trainer:
     trainer = ours.started(job, store)
-    trainer.model.load_state_dict(stock.read_weights(layout.model(job.name), trainer.model))
+    ours.model_of(trainer).load_state_dict(
+        stock.read_weights(layout.model(job.name), ours.model_of(trainer))
+    )
     return trainer
 
 
@@ -39,7 +41,9 @@ def with_replay(chain: list[Job], first: int, share: float, store: Store) -> Tra
         job.earlier = [file for each in chain[:index] for file in each.train]
         with TemporaryDirectory() as folder:
             parent = Training(Path(folder))
-            stock.write_model(trainer.model, job.recipe, store / job.tokenizer, parent.model)
+            stock.write_model(
+                ours.model_of(trainer), job.recipe, store / job.tokenizer, parent.model
+            )
             trainer = ours.started(job, store, parent=parent)
         ours.train(trainer, lambda _: True)
     return trainer

@@ -52,7 +52,7 @@ def contest(
     baseline: Job, fast: Job, store: Store, seed: int, budgets: list[float]
 ) -> dict[str, Any]:
     baseline, watch = ours.changed(baseline, seed=seed), Stopwatch()
-    start = ours.started(baseline, store).model if baseline.recipe.frequency_bias else None
+    start = ours.model_of(ours.started(baseline, store)) if baseline.recipe.frequency_bias else None
     model = stock.train(baseline, store, watch, start=start)
     theirs = {**watch.read(), "loss": stock.heldout_loss(model, baseline, store)}
     steps = theirs["tokens"] / (fast.recipe.batch_size * (fast.recipe.max_length - 2))

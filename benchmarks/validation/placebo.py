@@ -50,7 +50,8 @@ def vectors(projects: Projects) -> Iterator[Result]:
         a, b = (normalize(series.embed(each, series.years[-1], **how)) for each in (first, second))
         return a @ b.T
 
-    some, ways = texts[:FOUND_AMONG], ({}, {"pooling": "cls", "aligned": False})
+    some = texts[:FOUND_AMONG]
+    ways: list[dict[str, Any]] = [{}, {"pooling": "cls", "aligned": False}]
     shifted = [f"Here {text}" for text in some]
     ours, cls = (
         np.mean(similar(shifted, some, **how).argmax(1) == range(len(some))) for how in ways
@@ -60,6 +61,6 @@ def vectors(projects: Projects) -> Iterator[Result]:
 
     start = " ".join(texts[-3:])
     ends = [[f"{start} {text}" for text in texts[n : n + 50]] for n in (0, 50)]
-    ours, cls = (np.mean(similar(*ends, **how).diagonal() < 1 - 1e-4) for how in ways)
+    ours, cls = ((similar(*ends, **how).diagonal() < 1 - 1e-4).mean() for how in ways)
     measure = "another end moves a long text's vector"
     yield Result(measure, f"{ours:.0%}", f"[CLS]: {cls:.0%}", "100%", ours == 1)

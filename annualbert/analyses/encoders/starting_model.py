@@ -50,7 +50,7 @@ class Found(NamedTuple):
 def find(setting: StartSetting, years: list[int]) -> Found:
     with _or_refused(setting):
         place = download.place_of(setting.model)
-        where = {
+        where: dict[str, Any] = {
             "subfolder": setting.subfolder,
             "revision": resolve_revision(place, setting.revision),
         }
@@ -124,8 +124,8 @@ def _own_cutoff(provenance: Path | None) -> int | None:
     if not provenance or "fingerprint" not in json.loads(provenance.read_bytes()):
         return None
     job = job_of(read_provenance(provenance.parent))
-    years = [job.data.get(key) for key in ("cutoff", "vocabulary_through")]
-    return max(years[0], years[1], job.start.cutoff if job.start else 0) if all(years) else None
+    years = [job.data.get(key, 0) for key in ("cutoff", "vocabulary_through")]
+    return max(*years, job.start.cutoff if job.start else 0) if all(years) else None
 
 
 @contextmanager

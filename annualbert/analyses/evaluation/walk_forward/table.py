@@ -144,7 +144,7 @@ class Walk:
         config, label, keep = self.context.config, f"{_title(model)} for {year}", None
         if model and model == self.readers[year, OWN_YEAR]:
             keep = {"model": model, "lookahead": self.context.job(model).lookahead}
-        shared = {"encoder": self.encoder(model), "year": year, "keep": keep}
+        shared: dict[str, Any] = {"encoder": self.encoder(model), "year": year, "keep": keep}
         if not self.task.fine_tune:
             return self._ask(
                 FROZEN, label, features=self.features[model].source(FEATURES), **shared
@@ -184,8 +184,8 @@ class Walk:
         years, last = Counter(row.year for row in self.rows), self.context.config.years.last
         if max(years) > last:
             yield (
-                f"{self.task.name}: the last model has not read the years after {last}, so there it "
-                "is M_t, and shows no lookahead."
+                f"{self.task.name}: the last model has not read the years after {last}, so there "
+                "it is M_t, and shows no lookahead."
             )
         if left := [year for year in self.wanted if year not in self.splits and years[year]]:
             yield (

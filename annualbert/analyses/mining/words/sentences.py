@@ -69,9 +69,9 @@ def follow(context: AnalysisContext) -> Tables:
             count = phrases[spelling].value[str(year)]
         row |= {"year": year, "count": count, "entry_year": history.entry_years.get(spelling)}
         lines[row["sentence"], row["word"], None if year else row["model"]].append(row)
-    for own in lines.values():
-        estimates = trends.line([row["logs"] for row in own], [row["count"] for row in own])
-        for row, (value, low, high) in zip(own, estimates, strict=True):
+    for line in lines.values():
+        estimates = trends.line([row["logs"] for row in line], [row["count"] for row in line])
+        for row, (value, low, high) in zip(line, estimates, strict=True):
             row |= {"probability": value, "low": low, "high": high}
     rows = [[row[column] for column in COLUMNS] for row in found["rows"]]
     notes = [
