@@ -144,7 +144,7 @@ class Walk:
         config, label, keep = self.context.config, f"{_title(model)} for {year}", None
         if model and model == self.readers[year, OWN_YEAR]:
             keep = {"model": model, "lookahead": self.context.job(model).lookahead}
-        shared = {"encoder": self.encoder(model), "year": year, "keep": keep}
+        shared: dict[str, Any] = {"encoder": self.encoder(model), "year": year, "keep": keep}
         if not self.task.fine_tune:
             return self._ask(
                 FROZEN, label, features=self.features[model].source(FEATURES), **shared
