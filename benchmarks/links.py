@@ -3,6 +3,8 @@
 Each stage is a process of its own, and prints its figures with its time and peak memory.
 
     python -m benchmarks.links
+
+PageRank and GraphSAGE are also run as 0.2.0 had them, which takes this clone's history and DGL.
 """
 
 import argparse
@@ -25,9 +27,8 @@ from scipy.stats import spearmanr
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.analyses.evaluation.links import pairs, parts
 from annualbert.analyses.evaluation.links.citations.reading import read_citations
-from annualbert.analyses.evaluation.links.features import Features, open_features
 from annualbert.analyses.evaluation.links.graph import Fold
-from annualbert.analyses.evaluation.links.predictors import adjacency, personalized_pagerank
+from annualbert.analyses.evaluation.links.predictors import adjacency
 from annualbert.analyses.evaluation.links.regression import score_local
 from annualbert.config.links import GraphSage, PageRank
 

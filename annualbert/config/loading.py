@@ -32,17 +32,16 @@ def load_config(files: Sequence[Path], changes: Mapping[str, Any] | None = None)
             raise UserError(f"Cannot read the config {file}: {error}") from None
         if not isinstance(values, dict):
             raise UserError(f"{file} must hold `key: value` settings, as config.yaml does.")
-        _overlay(merged, values)
-    _overlay(merged, changes or {})
-    return parse_config(merged, files)
+        merged = overlaid(merged, values)
+    return parse_config(overlaid(merged, changes or {}), files)
 
 
-def _overlay(settings: dict[str, Any], changes: Mapping[str, Any]) -> None:
+def overlaid(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(settings)
     for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(settings.get(key), dict):
-            _overlay(settings[key], value)
-        else:
-            settings[key] = value
+        nested = isinstance(value, dict) and isinstance(settings.get(key), dict)
+        merged[key] = overlaid(settings[key], value) if nested else value
+    return merged
 
 
 def _keys(section: type[BaseModel], prefix: str = "") -> Iterator[str]:

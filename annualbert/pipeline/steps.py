@@ -173,7 +173,7 @@ def _report(run: Run, arguments: argparse.Namespace) -> None:
     from annualbert.report.page import write_report
 
     records.mark_stale(run.config)
-    write_report(run.config, run.has_series)
+    write_report(run.config, run.has_series, run.invocation)
 
 
 STEPS = {

@@ -18,7 +18,7 @@ EXAMPLES = Caption(
 PRESCIENT = Caption(
     "prescient-documents",
     "Each year's most prescient {papers}, and the words that made them so.",
-    "Prescience is in nats a word. The download has every {paper} that was scored.",
+    "Prescience is in nats a word. prescience.csv has every {paper} that was scored.",
 )
 PRESCIENT_WORDS = Caption(
     "prescient-words",
@@ -46,7 +46,7 @@ def changes_section(facts: Facts) -> Section | None:
             change_line(axes, rows)
             axes.legend()
     examples = found.tables["examples"]
-    table = Table(facts.worded(EXAMPLES), [*examples], _cells(examples), examples, folded=True)
+    table = Table(facts.worded(EXAMPLES), [*examples], _cells(examples), folded=True)
     text = facts.terms.fill(
         "The last model reads a word's sentences from every year. Its change is how much more "
         "alike the uses are within two periods than across them. The noise floor is what 5% of "
@@ -70,8 +70,8 @@ def prescience_section(facts: Facts) -> Section | None:
         (str(year), ", ".join(own["word"][:WORDS_A_YEAR])) for year, own in words.groupby("year")
     ]
     tables = [
-        Table(facts.worded(PRESCIENT), header, rows, documents),
-        Table(PRESCIENT_WORDS, ["year", "words"], by_year, words),
+        Table(facts.worded(PRESCIENT), header, rows),
+        Table(PRESCIENT_WORDS, ["year", "words"], by_year),
     ]
     text = facts.terms.fill(
         "How much less a {paper} surprises the model of "
@@ -103,13 +103,13 @@ def placebo_section(facts: Facts) -> Section | None:
         )
         for r in data.itertuples()
     ]
-    table = Table(PLACEBO, ["question", "years", "asked", "found", "allowed"], rows, data)
+    table = Table(PLACEBO, ["question", "years", "asked", "found", "allowed"], rows)
     text = facts.terms.fill(
         "Each replicate was trained again from its first model, on the later {papers} dealt out to "
         "the years at random. What is still found there comes from the method."
     )
-    finding = " ".join(found.notes) or "With shuffled years, no more is found than chance allows."
-    return Section("Placebo", text, [], [table], found.notes, finding)
+    quality = " ".join(found.notes) or "With shuffled years, no more is found than chance allows."
+    return Section("Placebo", text, [], [table], found.notes, quality=quality)
 
 
 def _cells(table: DataFrame) -> list[list[str]]:

@@ -115,7 +115,7 @@ def corpus_section(facts: Facts) -> Section:
         "what the corpus collects moves the models just as a change in language does.",
         figures,
         [Table(NUMBERS, header, rows, folded=True)],
-        finding=finding,
+        background=finding,
     )
 
 

@@ -1,12 +1,21 @@
 """Table 2 and Fig. 3."""
 
-from pandas import DataFrame
-
 from annualbert.analyses.evaluation.tasks.datasets import PAPER_TASKS
+from annualbert.analyses.evaluation.tasks.examples import LEADING
+from annualbert.config.evaluation import OWN_YEAR, frozen
+from annualbert.report.claims import listed
 from annualbert.report.drawing import heatmap
 from annualbert.report.facts import Facts, Found
 from annualbert.report.originals import Original
-from annualbert.report.section import Caption, Figure, Section, Table, from_the_paper, over_seeds
+from annualbert.report.section import (
+    Caption,
+    Figure,
+    Section,
+    Table,
+    from_the_paper,
+    in_points,
+    over_seeds,
+)
 
 METRICS = {"macro_f1": "macro F1", "micro_f1": "micro F1", "weighted_f1": "weighted F1"}
 PAPER_MODELS = ("BERT", "BioBERT", "SciBERT", "BiomedBERT", "M_t", "M_all")
@@ -30,9 +39,9 @@ def tasks_section(facts: Facts) -> Section | None:
     tasks = found.about["tasks"]
     usual = Caption(
         "tasks",
-        "Test F1 on each task, in percent.",
-        "Mean ± standard deviation over the seeds, where there are several: macro F1 for labels, "
-        "and micro F1 on whole spans for entities. Compare along a row.",
+        "Weighted F1 on each task's test, in percent.",
+        "Mean ± standard deviation over the seeds, where there are several. Entities are scored on "
+        "whole spans. Compare along a row.",
         Original.TASKS,
     )
     paper = [[task.title, *(f"{f1:.2f}" for f1 in PAPER_SCORES[task.name])] for task in PAPER_TASKS]
@@ -41,30 +50,29 @@ def tasks_section(facts: Facts) -> Section | None:
         + [_checkpoint(found, task), about.get("reason", "")]
         for task, about in tasks.items()
     ]
-    reading = (
-        "It does not say which F1 they are; for BERT on ACL-ARC, it is micro F1 that this harness "
-        "reproduces."
-    )
+    reading = "It does not say which F1 they are."
     examples = Caption(
         "task-sizes",
         "Examples in each task, and the model that is its M_t.",
         "A small test set makes a score uncertain beyond its spread over the seeds.",
     )
     tables = [
-        _scores(found, None, usual),
+        _scores(found, LEADING, usual),
+        *_leads(found),
+        *_unknown(found),
         from_the_paper("tasks", Original.TASKS, reading, ["task", *PAPER_MODELS], paper),
-        *(_scores(found, metric, _by_metric(metric)) for metric in METRICS),
+        *(_scores(found, metric, _by_metric(metric), folded=True) for metric in METRICS),
         Table(examples, ["task", "train", "dev", "test", "M_t", "why"], sizes),
         *_commits(found),
     ]
     return Section(
         "Tasks",
         "Each model is fine-tuned on each task, stopped where it did best on dev, and scored once "
-        "on test. M_t is a model of the series, which a table below names for each task. An "
-        "encoder has shown something only where it beats TF-IDF by more than its spread.",
+        "on test. “Frozen” is its mean vectors under a linear classifier. M_t is a model of the "
+        "series, which a table below names for each task.",
         tables=tables if tasks else [],
         notes=found.notes,
-        finding=_against_tf_idf(found),
+        quality=_against_tf_idf(found),
     )
 
 
@@ -88,36 +96,74 @@ def _by_metric(metric: str) -> Caption:
     return Caption(name, f"Test {METRICS[metric]} on each task, in percent.", reading[metric])
 
 
-def _tested(found: Found, metric: str | None) -> DataFrame:
-    """The test scores by `metric`, or by each task's own."""
-    table, tasks = found.tables["tasks"], found.about["tasks"]
-    wanted = [metric or tasks[task]["metric"] for task in table["task"]]
-    return table[(table["split"] == "test") & (table["metric"] == wanted)]
-
-
 def _against_tf_idf(found: Found) -> str:
-    means = _tested(found, None).groupby(["model", "task"])["value"].mean()
-    if not {"M_t", "tf-idf"} <= set(means.index.get_level_values("model")):
-        return ""
-    leads = (means["M_t"] - means["tf-idf"]).dropna()
-    used = sorted({_checkpoint(found, task) for task in leads.index})
-    model = used[0] if len(used) == 1 else f"M_t ({', '.join(used)}, by task)"
-    return (
-        f"Fine-tuned, {model} has a higher mean F1 than TF-IDF on "
-        f"{(leads > 0).sum()} of {len(leads)} task{'s' * (len(leads) != 1)}."
+    sentences, tasks = [], found.about["tasks"].values()
+    for model, subject in {OWN_YEAR: "Fine-tuned", frozen(OWN_YEAR): "Frozen"}.items():
+        leads = {t["title"]: t["leads"][model] for t in tasks if model in t.get("leads", ())}
+        shown = {title: own["lead"] for title, own in leads.items() if own["established"]}
+        verdicts = [
+            f"{verb} TF-IDF on {listed(titles)}"
+            for verb, sign in (("beats", 1), ("loses to", -1))
+            if (titles := [title for title, lead in shown.items() if sign * lead > 0])
+        ]
+        if open_ := len(leads) - len(shown):
+            why = ", with one seed" * all(own["low"] is None for own in leads.values())
+            verdicts.append(
+                f"is not shown to differ from TF-IDF on {open_} of {len(leads)} task(s){why}"
+            )
+        sentences += [f"{subject}, the series {'; it '.join(verdicts)}."] * bool(leads)
+    return " ".join(sentences)
+
+
+def _leads(found: Found) -> list[Table]:
+    caption = Caption(
+        "tasks-leads",
+        "Each model's lead over TF-IDF, in points of weighted F1.",
+        "The intervals cover the test examples and the seeds, and hold for all of a model's tasks "
+        "together with a chance of 95%. One seed gives none. A lead is established if its interval "
+        "excludes zero and the better method also beats chance.",
+    )
+    rows = [
+        [
+            task["title"],
+            model,
+            f"{100 * own['lead']:.1f}"
+            if own["low"] is None
+            else in_points(own["lead"], own["low"], own["high"]),
+            "yes" if own["established"] else "no",
+        ]
+        for task in found.about["tasks"].values()
+        for model, own in task.get("leads", {}).items()
+    ]
+    return [Table(caption, ["task", "model", "lead", "established"], rows, folded=True)] * bool(
+        rows
     )
 
 
-def _scores(found: Found, metric: str | None, caption: Caption) -> Table:
-    test, missing = _tested(found, metric), found.about["missing"]
-    models = list(dict.fromkeys(found.tables["tasks"]["model"]))
-    rows = []
+def _unknown(found: Found) -> list[Table]:
+    caption = Caption(
+        "tasks-unknown",
+        "What each model reads as [UNK], in percent.",
+        "Of the test's tokens; for entities, of the test's entities.",
+    )
+    table = (
+        found.tables["tasks"].query("metric == 'unknown_share'").drop_duplicates(["task", "model"])
+    )
+    table = table[table["seed"].notna()]
+    only = found._replace(tables={"tasks": table}, about=found.about | {"missing": []})
+    return [_scores(only, "unknown_share", caption)] if len(table) else []
+
+
+def _scores(found: Found, metric: str, caption: Caption, folded: bool = False) -> Table:
+    table, missing = found.tables["tasks"], found.about["missing"]
+    test = table[(table["split"] == "test") & (table["metric"] == metric)]
+    models, rows = list(dict.fromkeys(table["model"])), []
     for task, about in found.about["tasks"].items():
         own = test[test["task"] == task]
         runs = [own[own["model"] == model] for model in models]
         cells = [over_seeds(seeds) if len(seeds) else "left out" for seeds in runs]
         rows.append([about["title"], *cells, *["missing"] * len(missing)])
-    return Table(caption, ["task", *models, *missing], rows, test, folded=metric is not None)
+    return Table(caption, ["task", *models, *missing], rows, folded=folded)
 
 
 def _checkpoint(found: Found, task: str) -> str:

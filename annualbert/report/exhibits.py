@@ -64,8 +64,7 @@ def _exhibit(item: Figure | Table, number: int, part: str, generated: bool) -> E
 
 
 def _csv(item: Figure | Table) -> str:
-    if item.data is not None:
-        values = item.data.astype(object).where(item.data.notna(), None)
-        return as_csv([*map(str, item.data.columns)], values.to_numpy().tolist())
-    assert isinstance(item, Table)
-    return as_csv(item.header, item.rows)
+    if isinstance(item, Table):
+        return as_csv(item.header, item.rows)
+    values = item.data.astype(object).where(item.data.notna(), None)
+    return as_csv([*map(str, item.data.columns)], values.to_numpy().tolist())

@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 from pandas import DataFrame
 
 from annualbert.analyses.catalogue import ANALYSES
+from annualbert.analyses.engine.context import AnalysisContext
 from annualbert.analyses.engine.inputs import model_digest
+from annualbert.analyses.mining import fields
 from annualbert.analyses.records import is_sound, read_record
 from annualbert.chain.jobs import Prepared
+from annualbert.config.invocation import Invocation
 from annualbert.config.schema import Config
 from annualbert.corpus.categories import primary_field
 from annualbert.corpus.terms import Terms
@@ -31,6 +34,7 @@ class Found(NamedTuple):
 @dataclass(frozen=True)
 class Facts:
     config: Config
+    invocation: Invocation = Invocation()  # noqa: RUF009
 
     @property
     def store(self) -> Store:
@@ -59,6 +63,12 @@ class Facts:
         return any(
             each["fields"].keys() - {primary_field([])} for each in self.prepared.corpus.values()
         )
+
+    @property
+    def mix_of_fields(self) -> list[str]:
+        """What any finding about the years must carry."""
+        breaks = fields.breaks(AnalysisContext(self.config, {}, self.invocation))
+        return fields.cautions(breaks, "which may account for any of this")
 
     @cached_property
     def intake(self) -> dict[str, Any]:

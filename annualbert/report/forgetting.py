@@ -2,14 +2,17 @@
 
 import math
 
-from pandas import DataFrame
+import numpy as np
+from pandas import DataFrame, Series
 
 from annualbert.analyses.mining.pca import NULL
+from annualbert.report.claims import over
 from annualbert.report.drawing import COLOURS, canvas, chart, heatmap
 from annualbert.report.facts import Facts
 from annualbert.report.originals import Original
 from annualbert.report.section import Caption, Figure, Section, Table
 from annualbert.series.plots import ONE_CHAIN
+from annualbert.vocabulary.reserved import FIRST_WORD
 
 PROBE_TITLES = {
     "major": "Major category",
@@ -59,8 +62,8 @@ def pca_section(facts: Facts) -> Section | None:
                 )
     return Section(
         "Weights over the years",
-        "A random walk draws the same arch, as the last panel shows, so the "
-        "shape alone is no sign of a trend. Only the words that every year has are compared.",
+        "The last panel is a random walk, and a shape like its arch is no sign of a trend. "
+        "Only the words that every year has are compared.",
         figures,
     )
 
@@ -82,13 +85,21 @@ def probes_section(facts: Facts) -> Section | None:
             if len(errors)
             else "."
         )
+        if "majority" in cells:  # the tables of 0.2.0 lack it
+            noise += (
+                f" The mean F1 is {100 * cells['f1'].mean():.1f}, and always guessing the "
+                f"commonest label gives {100 * cells['majority'].mean():.1f}."
+            )
         name, title = f"probe-{_slug(probe)}", _title(probe, facts)
         caption = Caption(name, f"{title}: relative F1.", reading + noise, Original.PROBES)
         normalised = _matrix(cells, "normalised")
         heatmap(figures, caption, normalised, "data year", "model year", signed=True)
         reading = "Before any normalisation. Compare down a column, which is one year's text."
         caption = Caption(f"{name}-f1", f"{title}: weighted F1 in percent.", reading)
-        tables.append(_grid(caption, 100 * raw, 1, cells))
+        majority = (
+            {"majority": 100 * _matrix(cells, "majority").iloc[0]} if "majority" in cells else {}
+        )
+        tables.append(_grid(caption, 100 * raw, 1, **majority))
     for _, cells in list(found.tables["probes"].groupby("probe", sort=False))[:1]:
         unknown = 100 * _matrix(cells, "unknown_share")
         heatmap(figures, UNKNOWN, unknown, "data year", "model year")
@@ -168,7 +179,7 @@ def losses_section(facts: Facts) -> Section | None:
         heatmap(figures, caption, rest, "data year", "model year", signed=True)
         reading = "Lower is better. Compare down a column, which is one year's text."
         caption = Caption(f"loss-{_slug(chain)}-nats", f"{name}: loss in nats.", reading)
-        tables.append(_grid(caption, losses, 3, cells))
+        tables.append(_grid(caption, losses, 3))
     replicated = facts.config.replicates > 1
     for measure, rows in found.tables["forgetting"].groupby("measure", sort=False):
         title, reading = f"What each year {measure}.", MEASURES[measure]
@@ -194,28 +205,36 @@ def losses_section(facts: Facts) -> Section | None:
                 )
             if rows["chain"].nunique() > 1:
                 axes.legend()
+    first = facts.prepared.vocabularies[facts.config.years.modelled[0]]
+    shared = f"the {first['size'] - FIRST_WORD:,} words that all the models share"
     return Section(
         "Learning and forgetting",
         f"Every model on every year's held-out {facts.terms.rows}, with the same masks and over "
-        f"the {found.about['shared_words']:,} words that all the models share. Later models have "
+        f"{'all tokens' if facts.borrows_tokenizer else shared}. Later models have "
         "also trained longer; `mining.shuffled_control` separates the two. A change in what the "
         "corpus collects shows here just as a change in language does.",
         figures,
         tables,
         found.notes,
-        _learning(found.tables["forgetting"]) if replicated else "",
+        finding=_specialising(found.tables["forgetting"]) if replicated else "",
     )
 
 
-def _learning(table: DataFrame) -> str:
-    own = table[table["chain"] == "series"]
-    learned, forgot = (own[own["measure"] == measure] for measure in ("learned", "forgot"))
-    if learned.empty or forgot.empty:
+def _specialising(table: DataFrame) -> str:
+    """Longer training helps every year alike, so only this measure is about time."""
+    own = table[(table["chain"] == "series") & (table["measure"] == "specialised")].dropna()
+    if len(own) < 2:
+        return ""
+    # The years may agree by chance more closely than their own intervals allow.
+    reach = max(
+        over(own["value"]).high - own["value"].mean(),
+        np.linalg.norm(own["high"] - own["value"]) / len(own),
+    )
+    if (mean := own["value"].mean()) <= reach:
         return ""
     return (
-        f"Training lowers the loss on its own year in {(learned['low'] > 0).sum()} of "
-        f"{len(learned)} years. It raises the loss on earlier years in {(forgot['low'] > 0).sum()} "
-        f"and lowers it in {(forgot['high'] < 0).sum()}, counting intervals that exclude zero."
+        f"A year's training fits its own text better than earlier years', by {mean:.3f} "
+        f"[{mean - reach:.3f}, {mean + reach:.3f}] nats on average."
     )
 
 
@@ -231,11 +250,10 @@ def _matrix(cells: DataFrame, column: str) -> DataFrame:
     return cells.pivot(index="model_year", columns="data_year", values=column)
 
 
-def _grid(caption: Caption, matrix: DataFrame, digits: int, data: DataFrame) -> Table:
-    rows = [
-        [f"M_{year}", *(f"{value:.{digits}f}" for value in row)] for year, row in matrix.iterrows()
-    ]
-    return Table(caption, ["model", *map(str, matrix.columns)], rows, data, folded=True)
+def _grid(caption: Caption, matrix: DataFrame, digits: int, **more: Series) -> Table:
+    named = {f"M_{year}": row for year, row in matrix.iterrows()} | more
+    rows = [[name, *(f"{value:.{digits}f}" for value in row)] for name, row in named.items()]
+    return Table(caption, ["model", *map(str, matrix.columns)], rows, folded=True)
 
 
 SECTIONS = (pca_section, probes_section, interpolation_section, losses_section)

@@ -12,6 +12,7 @@ class Front(NamedTuple):
     subtitle: str
     numbers: dict[str, str]
     left_out: Sequence[str] = ()
+    caveats: Sequence[str] = ()  # of any finding
     lookahead: str | None = None
 
 

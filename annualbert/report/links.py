@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from pandas import DataFrame
 
+from annualbert.report.claims import compared, listed, over
 from annualbert.report.drawing import COLOURS, canvas
 from annualbert.report.facts import Facts
 from annualbert.report.originals import Original
@@ -28,6 +29,7 @@ NAMES = {
     "major_category": "major category",
     "subcategory": "subcategory",
     "age": "age alone",
+    "tf_idf_cosine": "cosine of TF-IDF",
 }
 # Means over five folds, from Table 3 of Dong, Lyu and Ke.
 PAPER = {
@@ -72,14 +74,15 @@ PROTOCOLS = {
     "old": Caption(
         "future-links-old",
         "Prediction of future links, by the paper's protocol.",
-        "A non-link leads to a paper that was in the training graph. Links need not, so age alone "
-        "(dotted) predicts them.",
+        "A non-link leads to a paper that was in the training graph. Links need not, so the "
+        "papers' age alone is scored too. Dotted lines are the methods without a graph.",
         Original.FUTURE_LINKS,
     ),
     "matched": Caption(
         "future-links-matched",
         "Prediction of future links, with non-links matched by year.",
-        "A non-link leads to a paper of the same year as its link does, so age tells nothing.",
+        "A non-link leads to a paper of the same year as its link does. Dotted lines are the "
+        "methods without a graph.",
     ),
 }
 
@@ -103,22 +106,37 @@ def static_section(facts: Facts) -> Section | None:
             sample = tested.get("personalized_pagerank", max(tested.values()))
             text += f", and PageRank {sample:,} of them." if sample < max(tested.values()) else "."
     if graphsage:
-        table = _named(graphsage.tables["links_graphsage"])
-        scores.append(table.assign(name=[f"GraphSAGE + {name}" for name in table["name"]]))
+        scores.append(_named(graphsage.tables["links_graphsage"]))
         notes += graphsage.notes
     table, notes = pd.concat(scores)[["name", "fold", "metric", "value"]], [*dict.fromkeys(notes)]
     if table.empty:
         return Section("Citation links", text, notes=notes)
-    data = table.rename(columns={"name": "method"})
     rows = [[name, *_cells(each)] for name, each in table.groupby("name", sort=False)]
-    tables = [Table(STATIC, ["method", *METRICS.values()], rows, data), PAPER_TABLE]
-    finding = f"At finding hidden citations, the highest AUC is {_best(table)}."
-    return Section("Citation links", text, tables=tables, notes=notes, finding=finding)
+    tables = [Table(STATIC, ["method", *METRICS.values()], rows), PAPER_TABLE]
+    quality = _quality("At finding hidden citations", table, "fold", facts)
+    return Section("Citation links", text, tables=tables, notes=notes, quality=quality)
 
 
-def _best(table: DataFrame) -> str:
-    means = table[table["metric"] == "auc"].groupby("name")["value"].mean()
-    return f"{means.max():.3f} ({means.idxmax()})"
+def _quality(opening: str, table: DataFrame, unit: str, facts: Facts) -> str:
+    """The series' own figure, beside TF-IDF's and that of the best other method."""
+    aucs = (
+        table[table["metric"] == "auc"].pivot(index=unit, columns="name", values="value").dropna()
+    )
+    years = facts.config.years.modelled
+    own = [name for year in years if (name := f"GraphSAGE + M_{year}") in aucs]
+    if not (own and len(aucs)):
+        return ""
+    ours, others = aucs[own[-1]], aucs.loc[:, ~aucs.columns.str.contains(r"M_(?:\d{4}|all)$")]
+    rivals = dict.fromkeys(
+        name for name in (NAMES["tf_idf_cosine"], others.mean().idxmax()) if name in others
+    )
+    if not any(over(aucs[name] - 0.5).low > 0 for name in (own[-1], *rivals)):
+        return f"{opening}, neither the series nor a baseline is shown to beat chance."
+    verdicts = [compared(f"“{name}”", over(ours - others[name]), "", 3).strip() for name in rivals]
+    return (
+        f"{opening}, {own[-1]} has a mean AUC of {ours.mean():.3f} over {len(ours)} {unit}s. It "
+        f"{listed(verdicts)}."
+    )
 
 
 def temporal_section(facts: Facts) -> Section | None:
@@ -130,7 +148,8 @@ def temporal_section(facts: Facts) -> Section | None:
     about = found.about
     text = (
         f"GraphSAGE is trained on the graph of {about['t0']}, with {about['papers']:,} papers and "
-        f"{about['links']:,} links, and predicts each later year's links. Newer papers enter with "
+        f"{about['links']:,} links, and predicts each later year's links to earlier years. "
+        "Newer papers enter with "
         "their features and no links. The paper shows its results, in Fig. 4, without numbers."
     )
     figures: list[Figure] = []
@@ -139,37 +158,39 @@ def temporal_section(facts: Facts) -> Section | None:
             _draw(figures, caption, own, list(table["name"].unique()))
     groups = table.groupby(["name", "negatives", "year"], sort=False)
     rows = [[name, protocol, str(year), *_cells(each)] for (name, protocol, year), each in groups]
-    header = ["features", "non-links", "year", *METRICS.values()]
-    numbers = Table(TEMPORAL, header, rows, found.tables["links_temporal"], folded=True)
-    last = table[(table["negatives"] == "matched") & (table["year"] == table["year"].max())]
-    finding = ""
-    if last["value"][last["metric"] == "auc"].notna().any():
-        finding = (
-            f"For the citations of {last['year'].max()}, from the graph of {about['t0']} and with "
-            f"non-links matched by year, the best features reach an AUC of {_best(last)}."
-        )
-    return Section(title, text, figures, [numbers], found.notes, finding)
+    header = ["method", "non-links", "year", *METRICS.values()]
+    numbers = Table(TEMPORAL, header, rows, folded=True)
+    opening = "At predicting later citations, with non-links matched by year"
+    quality = _quality(opening, table[table["negatives"] == "matched"], "year", facts)
+    return Section(title, text, figures, [numbers], found.notes, quality=quality)
 
 
 def _draw(figures: list[Figure], caption: Caption, table: DataFrame, names: list[str]) -> None:
-    learnt = [name for name in names if name != NAMES["age"]]
-    with canvas(figures, caption, table.drop(columns="name"), height=3.2, wide=True) as drawing:
+    data = table[["name", "year", "metric", "value"]].rename(columns={"name": "method"})
+    with canvas(figures, caption, data, height=3.4, wide=True) as drawing:
         panels = drawing.subplots(1, len(METRICS), sharex=True, sharey=True)
         for axes, (metric, label) in zip(panels, METRICS.items(), strict=True):
             axes.set(title=label, ylim=(-0.02, 1.02))
             axes.locator_params(axis="x", integer=True, nbins=4, min_n_ticks=1)
             axes.ticklabel_format(useOffset=False)
-            for name in names:
+            for index, name in enumerate(names):
                 line = table[(table["name"] == name) & (table["metric"] == metric)]
-                colour = COLOURS[learnt.index(name) % len(COLOURS)] if name in learnt else "black"
-                style = "o-" if name in learnt else ".:"
+                style, colour = "o-" if "GraphSAGE" in name else ".:", COLOURS[index % len(COLOURS)]
                 axes.plot(line["year"], line["value"], style, color=colour, markersize=4)
-        drawing.legend(panels[0].lines, names, loc="outside lower center", ncols=min(len(names), 6))
+        drawing.legend(panels[0].lines, names, loc="outside lower center", ncols=min(len(names), 4))
 
 
 def _named(table: DataFrame) -> DataFrame:
-    pairs = zip(table["features"], table["encoder"], strict=True)
-    return table.assign(name=[NAMES.get(kind, encoder) for kind, encoder in pairs])
+    def name(kind: str, encoder: str) -> str:
+        if kind in ("age", "tf_idf_cosine"):
+            return NAMES[kind]
+        return (
+            f"cosine of {encoder}"
+            if kind == "text_cosine"
+            else f"GraphSAGE + {NAMES.get(kind, encoder)}"
+        )
+
+    return table.assign(name=[*map(name, table["features"], table["encoder"])])
 
 
 def _cells(scores: DataFrame) -> list[str]:

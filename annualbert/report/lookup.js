@@ -84,12 +84,21 @@ function history(data, word) {
   return answer;
 }
 
+const unaccented = (text) => text.normalize("NFD").replace(/\p{M}/gu, "");
+
+// The known words within what was typed, however accented, and then those that start like one.
+function similar(data, word) {
+  data.plain ??= data.words.map(unaccented);
+  const parts = [unaccented(word), ...unaccented(word).match(/[\p{L}\p{N}]+/gu) ?? []];
+  const matching = (test) => parts.flatMap((part) => data.words.filter((_, n) => test(data.plain[n], part)));
+  const found = [...matching((a, b) => a === b), ...matching((a, b) => a.startsWith(b))];
+  return [...new Set(found)].filter((each) => each !== word).slice(0, 6);
+}
+
 function answer(data, typed) {
   // Letter by letter, as the tokenizer does it: a final sigma stays a sigma.
   const word = [...typed.trim().normalize("NFC")].map((letter) => letter.toLowerCase()).join("");
-  const others = word
-    ? data.words.filter((each) => each.startsWith(word) && each !== word).slice(0, 6)
-    : [];
+  const others = word ? similar(data, word) : [];
   const offered = others.length ? others : data.examples.map((place) => data.words[place]);
   byId("offered").replaceChildren(...offered.map((each) => chip(each)));
   let found = [];
@@ -113,7 +122,10 @@ async function start() {
   field.addEventListener("input", () => answer(data, field.value));
   byId("lookup").addEventListener("click", (event) => {
     const chosen = event.target.closest("[data-word]");
-    if (chosen) ask(chosen.dataset.word);
+    if (!chosen) return;
+    ask(chosen.dataset.word);
+    byId("answer").focus({ preventScroll: true });
+    if (field.getBoundingClientRect().top < 0) byId("lookup").scrollIntoView();
   });
   field.disabled = false;
   ask(data.words[data.examples[0] ?? 0] ?? "");

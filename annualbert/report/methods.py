@@ -56,7 +56,7 @@ def methods_section(facts: Facts) -> Section:
     tables.append(recipe_table(caption, recipes, folded=True))
     finding, methods = _finding(facts), methods_paragraph(layout.RESULTS, facts.terms)
     text = f"{finding} Every model is a stock Hugging Face folder in `{layout.RESULTS}/`.".strip()
-    return Section(title, text, figures, tables, finding=finding, methods=methods)
+    return Section(title, text, figures, tables, background=finding, methods=methods)
 
 
 def _finding(facts: Facts) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from annualbert.config.invocation import Invocation
 from annualbert.config.schema import Config
 from annualbert.logs import show
 from annualbert.report import change, evaluation, forgetting, links, scilit, scilit_tasks, words
@@ -31,8 +32,8 @@ PARTS: dict[str, Sequence[Callable[[Facts], Section | None]]] = {
 }
 
 
-def write_report(config: Config, has_series: bool) -> None:
-    facts = Facts(config)
+def write_report(config: Config, has_series: bool, invocation: Invocation) -> None:
+    facts = Facts(config, invocation)
     parts = {
         part: [section for make in makers if (section := make(facts))]
         for part, makers in PARTS.items()
@@ -45,6 +46,8 @@ def write_report(config: Config, has_series: bool) -> None:
         Lookup.of(layout.RESULTS, list(facts.chain), facts.whole_chains) if has_series else None
     )
     front = front_of(facts, has_series)._replace(left_out=facts.left_out)
+    if has_series:
+        front = front._replace(caveats=facts.mix_of_fields)
     page = render(config, front, parts, exhibits, lookup)
 
     # The page goes first and comes last, so it never stands beside another report's files.

@@ -21,6 +21,11 @@ OVERLAP = Caption(
     "Overlap of the subword vocabularies.",
     "A percentage is the share of the row's strings that the column's vocabulary has.",
 )
+ONLY = Caption(
+    "subwords-only",
+    "The most used tokens that one vocabulary has and another lacks.",
+    "In brackets are a token's uses in a sample of the abstracts.",
+)
 LOSS = Caption(
     "scilitbert-loss",
     "ScilitBERT's training loss.",
@@ -81,11 +86,18 @@ def subwords_section(facts: Facts) -> Section | None:
         rows.append([name, *counts, *(f"{shares[n]:.0%}" if n in shares else "" for n in names)])
     header = ["vocabulary", "tokens", "distinct strings", "with two digits in a row"]
     header += [f"in {name}" for name in names]
+    only = [
+        (name, other, ", ".join(f"{token} ({count:,})" for token, count in tokens))
+        for name, other, tokens in found.about.get("only", ())
+    ]
     return Section(
         "ScilitBERT's vocabulary",
         "The share of each vocabulary's strings that another has, without subword markers. The "
         "paper's figures: 41% of its BPE is in RoBERTa, and 50% of its WordPiece in SciBERT.",
-        tables=[Table(OVERLAP, header, rows, table)],
+        tables=[
+            Table(OVERLAP, header, rows),
+            *[Table(ONLY, ["in", "not in", "tokens"], only)] * bool(only),
+        ],
         notes=found.notes,
     )
 
@@ -102,7 +114,7 @@ def pretraining_section(facts: Facts) -> Section | None:
     if about["heldout_loss"] is not None:
         text += f" Its loss on held-out abstracts is {about['heldout_loss']:.3f} nats."
     tables = [recipe_table(RECIPE, {"this run": about["recipe"]}, folded=True), PAPER_RECIPE]
-    return Section("ScilitBERT", text, figures, tables, found.notes, text)
+    return Section("ScilitBERT", text, figures, tables, found.notes, background=text)
 
 
 SECTIONS = (cleaning_section, subwords_section, pretraining_section)

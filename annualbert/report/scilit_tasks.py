@@ -5,8 +5,9 @@ from textwrap import shorten
 from matplotlib import colormaps
 from pandas import DataFrame
 
-from annualbert.config.scilit import OWN, UNTRAINED
-from annualbert.report.drawing import arrow, box, canvas, heatmap, sheet
+from annualbert.config.scilit import FINDER, OWN, UNTRAINED
+from annualbert.report.claims import around, compared, listed
+from annualbert.report.drawing import arrow, box, canvas, chart, heatmap, sheet
 from annualbert.report.facts import Facts, Found
 from annualbert.report.originals import Original
 from annualbert.report.section import Caption, Figure, Section, Table, from_the_paper, over_seeds
@@ -106,7 +107,7 @@ def _task_section(facts: Facts, task: str) -> Section | None:
     )
     reading = f"On {'167 journals of MDPI' if task == 'journals' else '243 Web of Science topics'}."
     tables = [
-        Table(caption, [*header, "on"], rows, table),
+        Table(caption, [*header, "on"], rows),
         from_the_paper(task, Original.SCORES, reading, header, PAPER_SCORES[task]),
         _tuning(facts, task),
         *[PAPER_TUNING] * (task == "journals"),
@@ -115,10 +116,13 @@ def _task_section(facts: Facts, task: str) -> Section | None:
         TASKS[task],
         f"From a title and abstract, one of {about['labels']:,} {task}, with {about['train']:,} "
         f"articles to learn from and {about['test']:,} that ScilitBERT never read. Pretraining is "
-        "worth its lead over the same model without it; TF-IDF shows what words alone give.",
-        tables=tables,
-        notes=found.notes,
-        finding=_accuracy(found, task),
+        "worth its lead over the same model without it; TF-IDF shows what words alone give."
+        + f" The finder uses {about.get('chosen')}, which did best on dev."
+        * ("chosen" in about),
+        _curves(task, about.get("curves", {})),
+        tables,
+        found.notes,
+        quality=_accuracy(found, task),
     )
 
 
@@ -128,10 +132,39 @@ def _accuracy(found: Found, task: str) -> str:
     means = tested.groupby("model")["value"].mean()
     if not {OWN, UNTRAINED, "tf-idf"} <= set(means.index):
         return ""
-    return (
-        f"Among {found.about['labels']:,} {task}, ScilitBERT's accuracy is {means[OWN]:.1%}, "
-        f"against {means[UNTRAINED]:.1%} without pretraining and {means['tf-idf']:.1%} for TF-IDF."
+    errors = (means * (1 - means) / found.about["test"]) ** 0.5
+
+    def against(subject: str, rival: str, name: str) -> str:
+        lead = around(100 * (means[subject] - means[rival]), *(100 * errors[[subject, rival]]))
+        return compared(name, lead, "points", 1)
+
+    verdicts = [
+        against(OWN, UNTRAINED, "the same model without pretraining"),
+        against(OWN, "tf-idf", "TF-IDF"),
+    ]
+    text = f"Among {found.about['labels']:,} {task}, ScilitBERT's accuracy is {means[OWN]:.1%}."
+    text += f" It {listed(verdicts)}."
+    if FINDER in means:
+        text += (
+            f" The finder's is {means[FINDER]:.1%}, which {against(FINDER, 'tf-idf', 'TF-IDF')}."
+        )
+    return text
+
+
+def _curves(task: str, curves: dict[str, list[dict[str, float]]]) -> list[Figure]:
+    caption = Caption(
+        f"{task}-curves",
+        f"{TASKS[task]}: accuracy on dev during fine-tuning.",
+        "With the first seed. `check_steps` sets how often it is scored.",
     )
+    rows = [(name, each["step"], each["micro_f1"]) for name, own in curves.items() for each in own]
+    data, figures = DataFrame(rows, columns=["model", "step", "accuracy"]), list[Figure]()
+    if rows:
+        with chart(figures, caption, data, "step", "accuracy") as axes:
+            for name, own in data.groupby("model", sort=False):
+                axes.plot(own["step"], own["accuracy"], marker="o", label=name)
+            axes.legend()
+    return figures
 
 
 def _tuning(facts: Facts, task: str) -> Table:
@@ -189,7 +222,7 @@ def map_section(facts: Facts) -> Section | None:
         f"{journals['median_distance'].mean():.2f} from its own (the paper's figures: 6.9 and "
         "1.18). UMAP keeps neighbours, so read small distances and distrust large ones.",
         figures,
-        [Table(JOURNALS, header, rows, journals, folded=True)],
+        [Table(JOURNALS, header, rows, folded=True)],
         found.notes,
     )
 
@@ -211,7 +244,7 @@ def categories_section(facts: Facts) -> Section | None:
         f"logits differ by less than {facts.config.scilit.categories.margin:g}; in the paper's "
         "corpus that was 12.0%.",
         [_pipeline(found, facts.config.scilit.categories.margin)],
-        [Table(CATEGORIES, ["category", "articles", "share"], rows, table), PAPER_CATEGORIES],
+        [Table(CATEGORIES, ["category", "articles", "share"], rows), PAPER_CATEGORIES],
         found.notes,
     )
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
 from pandas import DataFrame
 
 from annualbert.report.originals import Original
@@ -24,13 +27,33 @@ class Figure:
     drawing: Canvas
     wide: bool = False
 
+    @property
+    def key(self) -> dict[str, str]:
+        """The colour of each entry in its legends, for a page too narrow to show them."""
+        legends = [*self.drawing.legends, *(axes.get_legend() for axes in self.drawing.axes)]
+        return {
+            text.get_text(): _colour(handle)
+            for legend in legends
+            if legend
+            for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True)
+        }
+
+    @property
+    def scrolls(self) -> bool:
+        """A heat map is shown whole, or its rows would lose their names."""
+        return self.wide and not any(axes.images for axes in self.drawing.axes)
+
+
+def _colour(handle: Any) -> str:
+    colour = handle.get_color() if isinstance(handle, Line2D) else handle.get_facecolor()
+    return to_hex(to_rgba_array(colour)[0])
+
 
 @dataclass(frozen=True)
 class Table:
     caption: Caption
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
-    data: DataFrame | None = None  # the numbers to download, where the rows hold them as text
     folded: bool = False
     quoted: bool = False  # the paper's figures, not this run's
 
@@ -52,7 +75,10 @@ class Section:
     figures: list[Figure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     notes: Sequence[str] = ()
-    finding: str = ""  # its sentence in the summary
+    # Its sentences in the summary: how good the models are, what changed, and what was done.
+    quality: str = ""
+    finding: str = ""
+    background: str = ""
     methods: str = ""  # a paragraph for the reader's own paper
     lookup: bool = False  # whether the search for a word stands here
 

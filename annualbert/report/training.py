@@ -6,6 +6,7 @@ from typing import Any
 from pandas import DataFrame
 
 from annualbert.chain.quality import rival_of, weak_models
+from annualbert.report.claims import compared, over
 from annualbert.report.drawing import COLOURS, chart
 from annualbert.report.facts import Facts
 from annualbert.report.section import Caption, Figure, Section, Table
@@ -28,7 +29,7 @@ HELDOUT = Caption(
 SHUFFLED = Caption(
     "training-loss-all",
     "Training loss of M_all.",
-    "It sees all years shuffled, so its curve has no steps at the years.",
+    "It reads all years shuffled together.",
 )
 RECORD = Caption(
     "training",
@@ -78,7 +79,7 @@ def training_section(facts: Facts) -> Section | None:
         figures,
         [Table(RECORD, header, rows, folded=True)],
         notes,
-        finding=_finding(models),
+        quality=_quality(models),
     )
 
 
@@ -94,14 +95,15 @@ def _scored(name: str, facts: Facts) -> dict[str, Any]:
     )
 
 
-def _finding(models: dict[str, dict[str, Any]]) -> str:
-    if weak := weak_models(models):
-        return weak
-    leads = [(r[1] - m["heldout_loss"], r[0]) for m in models.values() if (r := rival_of(m))]
-    if len(leads) < len(models):
-        return ""
-    lead, rival = min(leads)
-    return f"On held-out text, every model beats {rival}, by {lead:.2f} nats or more."
+def _quality(models: dict[str, dict[str, Any]]) -> str:
+    """The years' held-out texts are independent samples, which M_all's repeats."""
+    yearly = (model for name, model in models.items() if name != ONE_TIME)
+    leads = [(r[1] - model["heldout_loss"], r[0]) for model in yearly if (r := rival_of(model))]
+    if not leads:
+        return "No model of the series was scored on held-out text."
+    verdict = compared(leads[0][1], over(lead for lead, _ in leads), "nats")
+    text = f"On its year's held-out text, over {len(leads)} year(s), the average model {verdict}."
+    return f"{text} {weak_models(models) or ''}".strip()
 
 
 def _heldout_changed(name: str, facts: Facts) -> bool:

@@ -49,7 +49,7 @@ def vocabulary_section(facts: Facts) -> Section:
             f" Words counted through {config.vocabulary_through} are there from the start, so "
             "the word lists of the models before that year look ahead."
         )
-    return Section("Vocabulary", f"{text} {finding}", figures, finding=finding)
+    return Section("Vocabulary", f"{text} {finding}", figures, background=finding)
 
 
 def entry_rule(facts: Facts) -> str:

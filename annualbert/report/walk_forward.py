@@ -5,7 +5,9 @@ from typing import Any
 
 from pandas import isna
 
+from annualbert.analyses.mining.intervals import Estimate
 from annualbert.config.evaluation import EVERY_YEAR, OWN_YEAR
+from annualbert.report.claims import compared
 from annualbert.report.facts import Facts
 from annualbert.report.section import Caption, Section, Table, in_points
 
@@ -17,7 +19,7 @@ def walk_forward_section(facts: Facts) -> Section | None:
         found := facts.found("walk_forward", text=["task", "year", "id", "label", "predicted"])
     ):
         return None
-    tables, findings = [], []
+    tables, verdicts = [], []
     for task, scores in found.tables["walk_forward"].groupby("task", sort=False):
         caption = Caption(
             f"walk-forward-{task}",
@@ -26,8 +28,8 @@ def walk_forward_section(facts: Facts) -> Section | None:
             "corpus held word for word, without their labels.",
         )
         rows = scores.to_dict("records")
-        tables.append(Table(caption, HEADER, [_cells(row) for row in rows], scores))
-        findings += [_finding(r) for r in rows if (r["year"], r["model"]) == (EVERY_YEAR, OWN_YEAR)]
+        tables.append(Table(caption, HEADER, [_cells(row) for row in rows]))
+        verdicts += [_quality(r) for r in rows if (r["year"], r["model"]) == (EVERY_YEAR, OWN_YEAR)]
     return Section(
         "Predicting forward",
         "Each year is predicted from the labels before it. M_t is the last model finished before "
@@ -35,7 +37,7 @@ def walk_forward_section(facts: Facts) -> Section | None:
         "M_t is what lookahead would add.",
         tables=tables,
         notes=found.notes,
-        finding=" ".join(filter(None, findings)),
+        quality=" ".join(verdicts),
     )
 
 
@@ -53,13 +55,10 @@ def _lead(row: Mapping[str, Any]) -> tuple[float, float, float]:
     return row["over_tf_idf"], row["over_low"], row["over_high"]
 
 
-def _finding(row: Mapping[str, Any]) -> str:
-    lead, low, high = _lead(row)
-    if low <= 0 <= high:
-        return ""
-    verb, size = ("beats", (lead, low, high)) if low > 0 else ("loses to", (-lead, -high, -low))
+def _quality(row: Mapping[str, Any]) -> str:
+    lead = Estimate(*(100 * each for each in _lead(row)))
+    verdict = compared("TF-IDF", lead, "points of macro F1", 1)
     return (
-        f"Predicting {row['task']} forward, the series {verb} TF-IDF by {in_points(*size)} points "
-        f"of macro F1; its models had read {int(row['already_read']):,} of the "
-        f"{int(row['examples']):,} texts."
+        f"Predicting {row['task']} forward, the series {verdict}; its models had read "
+        f"{int(row['already_read']):,} of the {int(row['examples']):,} texts."
     )

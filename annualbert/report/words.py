@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pandas import DataFrame, isna
 
 from annualbert.analyses.mining.dating.calibration import RIDGE
+from annualbert.report.claims import around, compared, listed
 from annualbert.report.drawing import INK, canvas, heatmap
 from annualbert.report.facts import Facts
 from annualbert.report.originals import Original
@@ -18,7 +19,7 @@ BANDS = "Bands are 95% intervals, and a change is real where two years' bands do
 NEW_WORDS = Caption(
     "new-words",
     "The most used of each year's new words.",
-    "In brackets are a word's uses in that year. The download lists every new word.",
+    "In brackets are a word's uses in that year. new_words.csv lists every new word.",
 )
 SHIFTS = Caption(
     "shifts",
@@ -64,7 +65,7 @@ def sentences_section(facts: Facts) -> Section | None:
             f"Probabilities and counts for “{sentence}”",
             f"“Seen” is how often that year's {facts.terms.counted} use the word.",
         )
-        tables.append(Table(caption, header, rows, table, folded=True))
+        tables.append(Table(caption, header, rows, folded=True))
     if not figures:
         return Section("Words at a [MASK]", " ".join(found.notes))
     text = (
@@ -128,9 +129,7 @@ def new_words_section(facts: Facts) -> Section | None:
         f"{entry_rule(facts)} Many creep up to that; those most used in their first year arrived "
         "suddenly."
     )
-    table = Table(
-        NEW_WORDS, ["year", "new words", "the most used"], rows, found.tables["new_words"]
-    )
+    table = Table(NEW_WORDS, ["year", "new words", "the most used"], rows)
     notes = [*found.notes, *["No word entered after the first year."] * (not rows)]
     return Section("New words", text, [], [table] * bool(rows), notes)
 
@@ -170,13 +169,17 @@ def shifts_section(facts: Facts) -> Section | None:
         for word, period, when in ((row["word"], "early", "before"), ("", "late", "after"))
     ]
     header = ["word", "period", terms.papers, "same topics", "stands beside"]
-    tables = [Table(SHIFTED, header, rows, table, folded=len(table) > 10)] * bool(rows)
+    tables = [Table(SHIFTED, header, rows, folded=len(table) > 10)] * bool(rows)
     finding = ""
     if rows:
         leaders = ", ".join(f"“{word}”" for word in table["word"][:3])
         early, late = (about[period].replace(" to ", "–") for period in ("early", "late"))
-        finding = f"From {early} to {late}, the clearest shifts in use are those of {leaders}."
-    return Section("Shifts of meaning", text, figures, tables, found.notes, finding)
+        finding = (
+            f"From {early} to {late}, the clearest shifts past the noise floor are those of "
+            f"{leaders}; a new topic counts as a shift too."
+        )
+        finding = " ".join([finding, *found.notes[1:]])
+    return Section("Shifts of meaning", text, figures, tables, found.notes, finding=finding)
 
 
 def dating_section(facts: Facts) -> Section | None:
@@ -208,17 +211,29 @@ def dating_section(facts: Facts) -> Section | None:
         for r in errors.itertuples()
     ]
     header = ["years", "method", facts.terms.papers, "error", "exact"]
-    table = Table(facts.worded(DATING), header, rows, errors)
-    error = errors.drop_duplicates("method").set_index("method")["error"]
-    finding = ""
-    if {"calibrated", "middle year"} <= set(error.index):
-        finding = (
-            f"A held-out {facts.terms.row} is dated with a mean error of {error['calibrated']:.1f} "
-            f"years, against {error['middle year']:.1f} for always guessing the middle year"
-            + (f" and {error[RIDGE]:.1f} for a {RIDGE}." if RIDGE in error else ".")
-        )
-        finding = " ".join([finding, *found.notes])
-    return Section("The year of a text", text, figures, [table], found.notes, finding)
+    table = Table(facts.worded(DATING), header, rows)
+    finding = _dating(errors.drop_duplicates("method").set_index("method"), facts)
+    return Section("The year of a text", text, figures, [table], found.notes, finding=finding)
+
+
+def _dating(errors: DataFrame, facts: Facts) -> str:
+    ours = errors.loc["calibrated"]
+    leads = {
+        method: around(row["error"] - ours["error"], row["standard_error"], ours["standard_error"])
+        for method, row in errors.iterrows()
+    }
+    if not leads["middle year"].low > 0:
+        return ""
+    rivals = {"middle year": "always guessing the middle year", RIDGE: f"a {RIDGE}"}
+    verdicts = [
+        compared(name, leads[method], "years", 1)
+        for method, name in rivals.items()
+        if method in leads
+    ]
+    return (
+        f"A held-out {facts.terms.row} is dated with a mean error of {ours['error']:.1f} years, "
+        f"which {listed(verdicts)}."
+    )
 
 
 SECTIONS: list[Callable[[Facts], Section | None]] = [

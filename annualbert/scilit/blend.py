@@ -66,7 +66,9 @@ class Blend:
         return by_model + self.of_words * self.words.margins(texts) if self.words else by_model
 
     def save_weights(self, folder: Path) -> None:
-        write_json(folder / RECORD, {"format": FORMAT, "model": self.of_model, "words": self.of_words})
+        write_json(
+            folder / RECORD, {"format": FORMAT, "model": self.of_model, "words": self.of_words}
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:

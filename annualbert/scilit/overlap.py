@@ -8,11 +8,17 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from annualbert.analyses.encoders.baselines import ask_for_vocabularies, fetched_baselines
-from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskContext, TaskType
-from annualbert.corpus.sampling import papers_in, sampled
+from annualbert.analyses.engine.cached_tasks import (
+    CachedTask,
+    Machine,
+    Source,
+    TaskContext,
+    TaskType,
+)
 from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
 from annualbert.analyses.evaluation.vocabularies import entries, jaccard
 from annualbert.config.scilit import OWN
+from annualbert.corpus.sampling import papers_in, sampled
 from annualbert.scilit.pretraining import ask_for_corpus, ask_for_subwords
 
 COUNTING = TaskType("own-tokens", f"{__name__}:frequent_own_tokens", Machine.CPU)
@@ -50,8 +56,11 @@ def compare_subwords(context: AnalysisContext) -> Tables:
 def frequent_own_tokens(
     context: TaskContext, corpus: Source, tokenizers: dict[str, Source]
 ) -> list[tuple[str, str, list[Any]]]:
-    """For two vocabularies, one of them ours: what the first uses most here, and the other lacks."""
-    texts = [each["abstract"] for each in sampled(papers_in([corpus.path], "abstract"), ARTICLES, "tokens")]
+    """For two vocabularies, one of them ours: the most used tokens that the second lacks."""
+    texts = [
+        each["abstract"]
+        for each in sampled(papers_in([corpus.path], "abstract"), ARTICLES, "tokens")
+    ]
     known, used = {}, {}
     for name, folder in tokenizers.items():
         tokenizer = Tokenizer.from_file(str(folder.path / "tokenizer.json"))
@@ -61,7 +70,13 @@ def frequent_own_tokens(
         for index, count in sorted(ids.items()):
             used[name][tokenizer.decode([index]).strip().removeprefix("##")] += count
     return [
-        (name, other, [each for each in used[name].most_common() if each[0] in only and each[0].isalpha()][:LISTED])
+        (
+            name,
+            other,
+            [each for each in used[name].most_common() if each[0] in only and each[0].isalpha()][
+                :LISTED
+            ],
+        )
         for name, other in permutations(tokenizers, 2)
         if {name, other} & {*KINDS.values()} and (only := known[name] - known[other])
     ]

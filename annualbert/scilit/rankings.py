@@ -44,8 +44,14 @@ def tested(rank: Ranker, labels: Sequence[str], test: Sequence[Example]) -> dict
 def score_simple(context: TaskContext, method: str, data: Source) -> dict[str, Any]:
     train, dev, test = (read_split(data.path, split) for split in SPLITS)
     labels = sorted({example.label for example in train})
-    rank = _by_frequency(train) if method == "majority" else partial(_margins, *best_words(train, dev))
-    return {"dev": ranking_scores(rank(dev), labels, dev), "test": tested(rank, labels, test), "device": "CPU"}
+    rank = (
+        _by_frequency(train) if method == "majority" else partial(_margins, *best_words(train, dev))
+    )
+    return {
+        "dev": ranking_scores(rank(dev), labels, dev),
+        "test": tested(rank, labels, test),
+        "device": "CPU",
+    }
 
 
 def _by_frequency(train: Sequence[Example]) -> Ranker:

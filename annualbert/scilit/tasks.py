@@ -8,7 +8,12 @@ from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Ta
 from annualbert.analyses.evaluation.tasks.table import fine_tuning_minutes
 from annualbert.config.evaluation import SIMPLE_METHODS
 from annualbert.config.scilit import FINDER, OWN, UNTRAINED
-from annualbert.scilit.pretraining import ask_for_corpus, ask_for_scilitbert, ask_for_splits, scilitbert_job
+from annualbert.scilit.pretraining import (
+    ask_for_corpus,
+    ask_for_scilitbert,
+    ask_for_splits,
+    scilitbert_job,
+)
 from annualbert.storage import layout
 
 TUNING = TaskType("classifier", f"{__package__}.classifiers:tune", Machine.GPU, version=2)
@@ -78,13 +83,19 @@ def _score(context: AnalysisContext, task: str, folder: Path) -> Tables:
     for name, encoder in {OWN: own, **pretrained.encoders, UNTRAINED: blank.source(MODEL)}.items():
         for seed in range(config.seed, config.seed + config.scilit.seeds):
             results[name, seed] = _ask_to_tune(context, task, name, encoder, seed)
-    curves = {name: each.value["curve"] for (name, seed), each in results.items() if seed == config.seed}
+    curves = {
+        name: each.value["curve"] for (name, seed), each in results.items() if seed == config.seed
+    }
     kept, about = ask_for_classifier(context, task), {**splits.value, "curves": curves}
     if task == "journals":
         arguments = {"classifier": kept, "data": splits.source("data")}
         arguments["corpus"] = ask_for_corpus(context).source("corpus")
         finder = context.ask(CachedTask(BLENDING, "the finder", arguments, minutes, memory_mb))
-        results[FINDER, None], kept, about["chosen"] = finder, finder.source(MODEL), finder.value["chosen"]
+        results[FINDER, None], kept, about["chosen"] = (
+            finder,
+            finder.source(MODEL),
+            finder.value["chosen"],
+        )
     rows = [
         (*key, split, metric, value)
         for key, result in results.items()

@@ -11,7 +11,6 @@ import zlib
 from collections import defaultdict
 from contextlib import chdir
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +22,7 @@ from snakemake.utils import update_config
 
 from annualbert import analyses, scilit
 from annualbert.analyses.catalogue import GROUPS
-from annualbert.analyses.engine.cached_tasks import RESULT, Machine, TaskType
+from annualbert.analyses.engine.cached_tasks import RESULT, TaskType
 from annualbert.demo.citations import write_citations
 from annualbert.demo.entities import write_entities
 from annualbert.demo.journals import write_journals
@@ -82,8 +81,9 @@ SETTINGS = {
 DISCRETE = {"fine-tuning", "classifier", "article-topics", "forests", "calibration", "shifts"}
 DISCRETE |= {"graphsage", "graphsage-t0", "graphsage-later", "filling"}
 DISCRETE |= {"forward-head", "forward-tuning", "placebo-changes", "placebo-vectors", "change"}
+DISCRETE |= {"frozen", "finder", "cosine", "cosine-later", "simple"}
 DISCRETE |= {"subwords"}  # the library breaks ties between word pieces at random
-CHAOTIC = {"umap"}  # of which only the size is compared
+CHAOTIC = {"umap", "own-tokens"}  # of which only the size is compared
 TIME = "ms_a_sample"
 UNSTABLE_FILES = {RESULT, "provenance.json", "README.md", "config.json", "tokenizer_config.json"}
 
@@ -93,7 +93,6 @@ def task_types():
         import_module(module.name)
         for package in (analyses, scilit)
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        if find_spec("dgl") or not module.name.endswith(("graphsage", "learning"))
     )
     found = (each for module in modules for each in vars(module).values())
     return {each.name: each for each in found if isinstance(each, TaskType)}
@@ -115,7 +114,7 @@ def numbers_of(file):
             return np.load(file).ravel()
         case ".npz" | ".safetensors":
             arrays = np.load(file) if file.suffix == ".npz" else load_file(file)
-            return np.concatenate([arrays[name].ravel() for name in sorted(arrays)])
+            return np.concatenate([arrays[name].ravel() for name in sorted({*arrays} - {"format"})])
         case ".parquet":
             return numbers_in(pq.read_table(file).to_pydict())
         case ".json":
@@ -171,8 +170,6 @@ def test_the_report_has_a_section_for_each_of_them(analysed):
 def test_each_task_type_computes_what_its_version_did(analysed):
     found, reference, changed = analysed, json.loads(REFERENCE.read_text()), {}
     for name, task_type in task_types().items():
-        if task_type.machine == Machine.DGL and not find_spec("dgl"):
-            continue
         key = f"{name} {task_type.version}"
         assert name in found, f"No analysis above asks for {name}."
         assert key in reference, f"Record {key}: see the top of this file."

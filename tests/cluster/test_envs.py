@@ -53,8 +53,7 @@ def installed_with(requirements, found):
     [
         ("corpus", "pipeline.split corpus.clean_year pipeline.vocabulary vocabulary.packing"),
         ("training", "training.launch_spec"),
-        ("graphsage", "pipeline.rounds analyses.engine.worker"),
-        ("analyses", "analyses.evaluation.walk_forward.classifiers"),
+        ("analyses", "analyses.evaluation.walk_forward.classifiers pipeline.rounds"),
         ("report", "analyses.records report.page"),
     ],
 )

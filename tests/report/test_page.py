@@ -38,8 +38,7 @@ def test_on_a_phone_labels_stay_text_and_the_data_downloads(project):
         assert set(LABELS) <= set(page.locator("#corpus th").all_text_contents())
         assert "entered the vocabulary in 2008" in look_up(page, "Study")[0]
         text = page.inner_text("main")
-        assert "Not trained yet: M_2008, M_2009, M_all" in text
-        assert "snakemake results/M_2009 results/M_all" in text
+        assert "Not trained yet: M_2008, M_2009. snakemake results/M_2009 report" in text
         assert "needs a series of 3 years or more" in text and "ScilitBERT" not in text
         with page.expect_download() as download:
             page.click("#papers-by-field .download")
@@ -86,3 +85,40 @@ def test_snakemakes_own_report_has_the_figures_with_captions_and_categories(proj
     ):
         assert text in page
     assert "System Message" not in page
+
+
+def test_a_phone_keeps_the_legend_the_row_names_and_the_way_back_in_sight(project):
+    with opened(project / "results/report.html", width=390) as page:
+        assert page.locator("#papers-by-field .key li:visible").count() == len(LABELS)
+        page.evaluate("document.querySelector('#corpus').closest('details').open = true")
+        page.evaluate("document.querySelector('#corpus .scroll').scrollLeft = 300")
+        assert page.locator("#corpus td").first.bounding_box()["x"] > 0
+        page.fill("#word", "w")
+        page.evaluate("scrollBy(0, 600); document.querySelector('#offered .chip').click()")
+        assert 0 <= page.locator("#word").bounding_box()["y"] < 300
+        page.click(".back")
+        assert abs(page.locator("#contents").bounding_box()["y"]) < 5
+
+
+def test_the_keyboard_can_skip_keeps_its_place_and_tells_downloads_apart(project):
+    with opened(project / "results/report.html") as page:
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        assert page.evaluate("document.activeElement.id") == "main"
+        names = page.locator(".download").all_text_contents()
+        assert len(set(names)) == len(names) > 3
+        for typed in ("“study,”", "a study", "stüdy"):
+            page.fill("#word", typed)
+            assert "study" in page.locator("#offered .chip").all_text_contents()
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        assert page.evaluate("document.activeElement.id") == "answer"
+
+
+def test_a_tables_download_is_what_it_shows(project):
+    with opened(project / "results/report.html") as page:
+        for table in page.locator("figure.table").all():
+            (file,) = project.folder.glob(f"results/report/*/{table.get_attribute('id')}.csv")
+            header = table.locator("th").all_text_contents()
+            assert [name.removeprefix("'") for name in read_csv(file)] == header
+            assert len(read_csv(file)) == table.locator("tbody tr").count()

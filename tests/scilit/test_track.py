@@ -17,9 +17,15 @@ from annualbert.demo import journals
 from annualbert.errors import UserError
 from annualbert.scilit.categories import read_mapping, sort_corpus
 from annualbert.scilit.journal_map import geometry
-from annualbert.scilit.pretraining import ask_for_splits, scilitbert_job, train_scilitbert
+from annualbert.scilit.overlap import compare_subwords
+from annualbert.scilit.pretraining import (
+    ask_for_splits,
+    ask_for_subwords,
+    scilitbert_job,
+    train_scilitbert,
+)
 from annualbert.scilit.rankings import ranking_scores
-from annualbert.scilit.tasks import score_journals, score_topics
+from annualbert.scilit.tasks import ask_for_classifier, score_journals, score_topics
 from tests.analyses.inline import Inline, records
 
 SETTINGS = {
@@ -92,7 +98,13 @@ def test_the_table_has_every_model_and_the_finder_learns(scored):
         for r in records(scored.tables["journals"])
         if r["split"] == "test"
     }
-    assert {model for model, _ in test} == {"majority", "tf-idf", "ScilitBERT", "no pretraining"}
+    assert {model for model, _ in test} == {
+        "majority",
+        "tf-idf",
+        "ScilitBERT",
+        "no pretraining",
+        "the finder",
+    }
     assert test["majority", "top_10"] == pytest.approx(10 / 14)
     assert test["tf-idf", "accuracy"] > 0.9 and test["ScilitBERT", "top_5"] > 0.6
     assert test["ScilitBERT", "ms_a_sample"] > 0
@@ -104,12 +116,11 @@ def test_the_saved_finder_is_a_stock_classifier_with_the_tables_score(study_with
     test = splits_of(study_with(), "journals")["test"]
     best = [finder.suggest(abstract=example.texts[0]).iloc[0] for example in test]
     right = np.mean([each.journal == e.label for each, e in zip(best, test, strict=True)])
+    assert ("the finder", None, "test", "accuracy", right) in scored.tables["journals"].rows
+    assert right > 0.9 and best[0].nearest.count(" | ") == 2
+    theirs = stock([each.texts[0] for each in test], truncation=True)
+    right = np.mean([each["label"] == e.label for each, e in zip(theirs, test, strict=True)])
     assert ("ScilitBERT", 0, "test", "accuracy", right) in scored.tables["journals"].rows
-    (theirs,) = stock(test[0].texts[0], truncation=True)
-    assert (theirs["label"], theirs["score"]) == (
-        best[0].journal,
-        pytest.approx(best[0].probability, rel=1e-4),
-    )
     assert finder.suggest(abstract=test[0].texts[0], top=99)["probability"].sum() == pytest.approx(
         1
     )
@@ -210,3 +221,26 @@ def test_a_bad_row_of_the_map_is_named(tmp_path, rows):
     (tmp_path / "map.csv").write_text(f"topic,category\n{rows}\n")
     with pytest.raises(UserError, match=r"map\.csv.* line 2"):
         read_mapping(tmp_path / "map.csv")
+
+
+def test_a_finder_that_is_its_model_alone_still_answers(study_with, scored):
+    folder = study_with().finish(lambda context: ask_for_classifier(context, "journals")).path
+    text = splits_of(study_with(), "journals")["test"][0].texts[0]
+    best = JournalFinder(folder).suggest(abstract=text).iloc[0]
+    (theirs,) = pipeline("text-classification", str(folder))(text, truncation=True)
+    assert (best.journal, best.nearest) == (theirs["label"], "")
+    assert best.probability == pytest.approx(theirs["score"], rel=1e-4)
+
+
+def test_the_tokens_that_only_one_vocabulary_has_are_listed_by_their_uses(study_with):
+    context = study_with()
+    only = {(a, b): tokens for a, b, tokens in context.finish(compare_subwords).about["only"]}
+    tokens = only["ScilitBERT BPE", "ScilitBERT WordPiece"]
+    lacking = context.finish(
+        lambda context: ask_for_subwords(context, "wordpiece").source("wordpiece")
+    )
+    assert (
+        tokens
+        and not {t for t, _ in tokens} & AutoTokenizer.from_pretrained(lacking.path).vocab.keys()
+    )
+    assert [uses for _, uses in tokens] == sorted((uses for _, uses in tokens), reverse=True)

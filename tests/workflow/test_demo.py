@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -106,12 +105,11 @@ def test_every_analysis_has_its_rows_and_its_section(demo):
     page = (demo / "report.html").read_text()
     left_out = ("baselines", "placebo", "walk_forward")
     for analysis in (each for each in ANALYSES if each.name not in left_out):
-        needs_dgl = analysis.name in ("links_graphsage", "links_temporal")
         for file in analysis.tables.values():
-            assert len(read_csv(demo.parent / file)) or (needs_dgl and not find_spec("dgl")), file
+            assert len(read_csv(demo.parent / file)), file
     sections = page.count('<section id="section-') - page.count("<h2>Not run</h2>")
     assert sections == sum(map(len, PARTS.values())) - 2  # the placebo and walking forward
-    assert "not in this run" not in page or not find_spec("dgl")
+    assert "not in this run" not in page
     names = re.findall(r'<figure[^>]* id="([^"]+)"', page)
     assert len(names) == len(set(names)) == len(list(demo.glob("report/*/*.csv")))
 

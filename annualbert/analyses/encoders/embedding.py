@@ -20,7 +20,11 @@ _loaded = lru_cache(maxsize=1)(loading.load_reader)
 
 
 def embed_file(
-    context: TaskContext, encoder: Source, texts: Source, pooling: Pooling = "cls", baseline: bool = False
+    context: TaskContext,
+    encoder: Source,
+    texts: Source,
+    pooling: Pooling = "cls",
+    baseline: bool = False,
 ) -> dict[str, float]:
     require_gpus(context.gpus, context.runtime)
     tokenizer, model = _loaded(encoder.path)

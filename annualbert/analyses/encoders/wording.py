@@ -36,7 +36,9 @@ def wording_of(folder: Path, tokenizer: Any) -> Callable[[str], str]:
     """For a task's texts. Cleaning one in full could take the marks that the task is about."""
     if not knows_markers(folder, tokenizer):
         return lambda text: without_markers(_as_written(text))
-    tex = (folder / PROVENANCE).exists() and reads_tex(read_provenance(folder)["job"].get("data", {}))
+    tex = (folder / PROVENANCE).exists() and reads_tex(
+        read_provenance(folder)["job"].get("data", {})
+    )
 
     def ours(text: str) -> str:
         text = _as_written(text)
@@ -47,9 +49,13 @@ def wording_of(folder: Path, tokenizer: Any) -> Callable[[str], str]:
 
 def unknown_share(tokenizer: Any, texts: Sequence[str], by_text: bool = False) -> float:
     """Of the tokens, or of the texts that hold one."""
-    rows = tokenizer(list(texts), add_special_tokens=False, verbose=False).input_ids if texts else []
+    rows = (
+        tokenizer(list(texts), add_special_tokens=False, verbose=False).input_ids if texts else []
+    )
     unknown = [row.count(tokenizer.unk_token_id) for row in rows]
-    found, among = (sum(map(bool, unknown)), len(rows)) if by_text else (sum(unknown), sum(map(len, rows)))
+    found, among = (
+        (sum(map(bool, unknown)), len(rows)) if by_text else (sum(unknown), sum(map(len, rows)))
+    )
     return found / max(among, 1)
 
 

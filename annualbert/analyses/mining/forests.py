@@ -46,7 +46,9 @@ def score_forests(
             others = eligible[~unread & ~np.isin(documents[eligible], documents[held])]
             fitted = random.permutation(others)[:train]
         else:
-            held, fitted = split_by_document(random.choice(eligible, drawn, False), documents, tested)
+            held, fitted = split_by_document(
+                random.choice(eligible, drawn, False), documents, tested
+            )
         if not (len(held) and len(fitted)):
             continue
         cores = context.cores if len(fitted) * features.shape[1] >= THREADS_PAY_FROM else 1

@@ -72,7 +72,6 @@ def loss_matrix(context: AnalysisContext) -> Tables:
         },
         [f"No held-out {context.terms.row} can be scored in {', '.join(unscored)}."]
         * bool(unscored),
-        {"shared_words": shared},
     )
 
 

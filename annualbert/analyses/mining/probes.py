@@ -66,12 +66,15 @@ def probe_matrices(context: AnalysisContext) -> Tables:
             unknown = vectors[model, year, probe.texts].value["unknown_share"]
             error = standard_error(forests[name, model, year], forests[name, year, year])
             majority = np.mean([run[SCORE] for run in forests[name, model, year].value["majority"]])
-            summary.append((name, model, year, mean, error, relative[row, column], unknown, majority))
+            summary.append(
+                (name, model, year, mean, error, relative[row, column], unknown, majority)
+            )
     columns = ("probe", "model_year", "data_year")
     return Tables(
         {
             "probes": Rows(
-                (*columns, "f1", "error_of_difference", "normalised", "unknown_share", "majority"), summary
+                (*columns, "f1", "error_of_difference", "normalised", "unknown_share", "majority"),
+                summary,
             ),
             "probes_raw": Rows((*columns, "run", "metric", "value"), list(raw_scores(forests))),
         },

@@ -90,7 +90,9 @@ def write_pool(
     def some(most: int | None, for_tests: bool) -> list[dict[str, Any]]:
         papers = papers_in((year.path for year in corpus), "abstract", "categories", "heldout")
         usable = (p for p in papers if p["categories"] and p["abstract"])
-        return sampled((p for p in usable if not heldout or p["heldout"] == for_tests), most, "pool", seed)
+        return sampled(
+            (p for p in usable if not heldout or p["heldout"] == for_tests), most, "pool", seed
+        )
 
     drawn = some(count, False) + (some(heldout, True) if heldout else [])
     labels = (

@@ -92,3 +92,17 @@ def test_each_mix_is_tested_against_the_real_model(context):
         None,
         *(mannwhitneyu(each, real).pvalue for each in others),
     ]
+
+
+def test_only_held_out_papers_are_tested_on_and_the_majority_stands_beside(tmp_path):
+    """The vectors give the label away, but the other way round for the held-out papers."""
+    labels, heldout = np.arange(300) % 3 == 0, np.arange(300) >= 240
+    write_lines(
+        tmp_path / "labels",
+        [{"x": str(x), "heldout": bool(h)} for x, h in zip(labels, heldout, strict=True)],
+    )
+    np.save(tmp_path / "v.npy", (labels ^ heldout)[:, None].astype(float))
+    files = source(tmp_path / "v.npy"), source(tmp_path / "labels")
+    found = score_forests(TaskContext(tmp_path, tmp_path), *files, "x", None, 0, 200, 60, 2, 3)
+    assert [run["micro_f1"] for run in found["runs"]] == [0, 0]
+    assert [run["micro_f1"] for run in found["majority"]] == pytest.approx([2 / 3] * 2)

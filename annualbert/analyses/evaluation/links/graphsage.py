@@ -36,7 +36,9 @@ class Neighbourhoods:
         drawn = degrees.clamp(max=self._fan_out)
         steps = torch.arange(self._fan_out, device=papers.device)
         offsets = torch.randint_like(degrees, 2**62) % degrees.clamp(min=1)
-        places = torch.where(steps < drawn, first + (steps * degrees + offsets) // drawn.clamp(1), -1)
+        places = torch.where(
+            steps < drawn, first + (steps * degrees + offsets) // drawn.clamp(1), -1
+        )
         members = torch.cat([papers[:, None], self._others[places]], 1)
         kept = torch.cat([degrees >= 0, steps < drawn], 1)
         sizes = 1 + drawn[:, 0]
@@ -94,9 +96,14 @@ class GraphSageModel:
         for examples in rounds:
             if not steps:
                 self._set_scale(examples)
-            graph, count = Neighbourhoods(examples, settings.fan_out, self._device), len(examples.links)
+            graph, count = (
+                Neighbourhoods(examples, settings.fan_out, self._device),
+                len(examples.links),
+            )
             for batch in np.array_split(np.arange(count), math.ceil(count / settings.batch_size)):
-                ends = self._ends(np.concatenate([examples.links[batch], examples.non_links[batch]]))
+                ends = self._ends(
+                    np.concatenate([examples.links[batch], examples.non_links[batch]])
+                )
                 papers, places = ends.unique(return_inverse=True)
                 members, starts = graph.of(papers)
                 near, members = members.unique(return_inverse=True)
@@ -111,7 +118,8 @@ class GraphSageModel:
                 steps += 1
             if not all(weights.isfinite().all() for weights in network.parameters()):
                 raise UserError(
-                    "GraphSAGE's loss is not finite. Lower `evaluation.links.graphsage.learning_rate`."
+                    "GraphSAGE's loss is not finite. Lower "
+                    "`evaluation.links.graphsage.learning_rate`."
                 )
         return steps
 

@@ -47,7 +47,14 @@ def _walk(
             for paper in reached[end, : counts[end]]:
                 walks[end, paper]["residue"], settled[end, paper] = 0, 0
             counts[end], left[end] = _push(
-                starts, others, pairs[row, end], restart, walks[end], settled[end], reached[end], queue
+                starts,
+                others,
+                pairs[row, end],
+                restart,
+                walks[end],
+                settled[end],
+                reached[end],
+                queue,
             )
         through = 0.0
         for paper in reached[1, : counts[1]]:

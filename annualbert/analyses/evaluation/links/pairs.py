@@ -60,9 +60,7 @@ def held_out(links: np.ndarray, fold: int, folds: int, seed: int) -> Examples:
     return _hide(links, hidden, int(links.max()) + 1, np.sort(keys(links)), random)
 
 
-def training_rounds(
-    links: np.ndarray, test: Examples, count: int, seed: int
-) -> Iterator[Examples]:
+def training_rounds(links: np.ndarray, test: Examples, count: int, seed: int) -> Iterator[Examples]:
     """`count` links in all, from the graph that `test` leaves."""
     papers, random = int(links.max()) + 1, default_rng([seed, _TRAINING])
     # A test's non-link that was trained on could be told from its links by memory alone.

@@ -39,7 +39,9 @@ def score_pagerank(context: TaskContext, fold: Fold, settings: PageRank) -> dict
     return _on_a_fold(fold, predictors, fitted, settings.links)
 
 
-def score_cosine(context: TaskContext, folds: list[Fold], features: Features) -> list[dict[str, Any]]:
+def score_cosine(
+    context: TaskContext, folds: list[Fold], features: Features
+) -> list[dict[str, Any]]:
     predictors = _by_cosine(features)
     return [_on_a_fold(fold, predictors) for fold in folds]
 
@@ -72,7 +74,9 @@ def _on_a_fold(
     links = joined(fold.links)
     whole = pairs.held_out(links, fold.number, fold.folds, fold.seed)
     rounds = pairs.training_rounds(links, whole, min(len(whole.graph), fitted_links), fold.seed)
-    return _tested(predictors, _fitted(predictors, rounds), whole.first(fold.test_links).first(sample))
+    return _tested(
+        predictors, _fitted(predictors, rounds), whole.first(fold.test_links).first(sample)
+    )
 
 
 def _fitted(predictors: Predictors, rounds: Iterable[Examples]) -> dict[str, Any]:
@@ -87,4 +91,6 @@ def _fitted(predictors: Predictors, rounds: Iterable[Examples]) -> dict[str, Any
 
 def _tested(predictors: Predictors, models: dict[str, Any], test: Examples) -> dict[str, Any]:
     scores = predictors(test) if models and len(test.links) else {}
-    return outcome(test, {m: models[m].decision_function(own[:, None]) for m, own in scores.items()})
+    return outcome(
+        test, {m: models[m].decision_function(own[:, None]) for m, own in scores.items()}
+    )

@@ -94,7 +94,9 @@ def _ask(
     for each in for_cosines(graph, sets):
         for year, later in years.items():
             label = f"the cosine of {each.label}, {year}"
-            task = CachedTask(COSINE, label, {"year": later, "features": each.through(year)}, minutes, memory_mb)
+            task = CachedTask(
+                COSINE, label, {"year": later, "features": each.through(year)}, minutes, memory_mb
+            )
             asked.append((each.encoder, year, context.ask(task)))
     for each, label, result in trained:
         for year, later in years.items() if result.value else ():

@@ -27,10 +27,15 @@ def draw_tasks(
     if sizes.heldout_test:
         test = _drawn(corpus, shares.pop("test"), seed, lambda paper: paper["heldout"])
     taken = {paper[same] for paper in test for same in ("abstract", "id")}
-    rest = _drawn(corpus, sum(shares.values()), seed, lambda p: taken.isdisjoint([p["abstract"], p["id"]]))
+    rest = _drawn(
+        corpus, sum(shares.values()), seed, lambda p: taken.isdisjoint([p["abstract"], p["id"]])
+    )
     tasks = {}
     for name, label in LABELS.items():
-        own, held = ([Example([p["abstract"]], label(p["categories"])) for p in some] for some in (rest, test))
+        own, held = (
+            [Example([p["abstract"]], label(p["categories"])) for p in some]
+            for some in (rest, test)
+        )
         tasks[name] = {"test": held} | stratified(own, shares)
     tasks[PAIRS] = {
         split: paired(examples, Random(f"{seed} {split}"))
@@ -43,7 +48,9 @@ def _drawn(
     corpus: list[Source], count: int, seed: int, wanted: Callable[[dict[str, Any]], bool]
 ) -> list[dict[str, Any]]:
     papers = papers_in((year.path for year in corpus), "abstract", "categories", "heldout")
-    usable = (paper for paper in papers if paper["categories"] and paper["abstract"] and wanted(paper))
+    usable = (
+        paper for paper in papers if paper["categories"] and paper["abstract"] and wanted(paper)
+    )
     drawn = sampled(usable, count, "tasks", seed)
     # One abstract in two papers, or two passages of one document, would leak into the test.
     for same in ("abstract", "id"):

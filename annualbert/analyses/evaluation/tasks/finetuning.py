@@ -64,7 +64,7 @@ def fine_tune(
     seed: int,
     context: TaskContext,
 ) -> dict[str, Any]:
-    """Leaves the model at its best on dev. Returns that step, its scores, and those of each check."""
+    """Leaves the model at its best on dev. Returns that step, its scores, and each check's."""
     items, dev_items = model.items(train), model.items(dev)
     steps_an_epoch = math.ceil(len(items) / settings.batch_size)
     steps, every = steps_an_epoch * settings.epochs, settings.check_steps or steps_an_epoch

@@ -9,7 +9,9 @@ from scipy.stats import norm, t
 ERROR_RATE = 0.05  # for all of a model's tasks together
 
 
-def lead(seeds: Sequence[np.ndarray], rival: np.ndarray, seeded: bool, tasks: int) -> dict[str, Any]:
+def lead(
+    seeds: Sequence[np.ndarray], rival: np.ndarray, seeded: bool, tasks: int
+) -> dict[str, Any]:
     """Each array has a row of draws of the score, and one of what chance would give it.
 
     A fine-tuned model needs two seeds. Of two methods that know nothing, neither is ahead.
@@ -24,7 +26,10 @@ def lead(seeds: Sequence[np.ndarray], rival: np.ndarray, seeded: bool, tasks: in
         return {"lead": float(ahead[0]), "low": None, "high": None, "established": False}
     spread = np.std([each[0, 0] for each in seeds], ddof=1) if seeded else 0
     by_seed = t.ppf(level, len(seeds) - 1) * spread / len(seeds) ** 0.5 if seeded else 0
-    width, knows = float(np.hypot(reach(ahead), by_seed)), np.subtract(*(own if ahead[0] > 0 else rival))
+    width, knows = (
+        float(np.hypot(reach(ahead), by_seed)),
+        np.subtract(*(own if ahead[0] > 0 else rival)),
+    )
     return {
         "lead": float(ahead[0]),
         "low": float(ahead[0] - width),

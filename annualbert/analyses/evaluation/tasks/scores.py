@@ -67,7 +67,9 @@ def label_scores(true: Sequence[str], predicted: Sequence[str]) -> dict[str, flo
     return label_counts(true, predicted).scores()
 
 
-def counts_of(examples: Sequence[Example], predicted: Sequence[Sequence[str]], form: Form) -> Counts:
+def counts_of(
+    examples: Sequence[Example], predicted: Sequence[Sequence[str]], form: Form
+) -> Counts:
     """`predicted` has each example's one label, or its words' tags."""
     if form == "ner":
         return span_counts(examples, predicted)

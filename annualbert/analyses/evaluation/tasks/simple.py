@@ -38,7 +38,11 @@ def score_simple(context: TaskContext, method: str, data: Source, form: Form) ->
 
 
 def best_of(
-    candidates: Iterable[Candidate], dev: list[Example], test: list[Example], form: Form, folder: Path
+    candidates: Iterable[Candidate],
+    dev: list[Example],
+    test: list[Example],
+    form: Form,
+    folder: Path,
 ) -> dict[str, Any]:
     """Dev chooses, and only its choice is scored on test."""
 

@@ -31,7 +31,9 @@ DATES = TaskType("test-dates", f"{__package__}.years:read_test_dates", Machine.C
 DRAWN = TaskType("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU, version=2)
 SIMPLE = TaskType("simple", f"{__package__}.simple:score_simple", Machine.CPU, version=2)
 FROZEN = TaskType("frozen", f"{__package__}.frozen:score_frozen", Machine.GPU)
-FINE_TUNING = TaskType("fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU, version=2)
+FINE_TUNING = TaskType(
+    "fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU, version=2
+)
 WORDS_A_MINUTE, STEPS_A_MINUTE = 1_500_000, 1500
 COLUMNS = ("task", "model", "checkpoint", "seed", "split", "metric", "value")
 
@@ -52,7 +54,9 @@ def score_tasks(context: AnalysisContext) -> Tables:
         sizes = dataset.value[task.drawn] if task.drawn else dataset.value
         if not all(sizes[split] for split in SPLITS):
             or_held = ", or are held out" * config.evaluation.arxiv.heldout_test
-            notes.append(f"{task.title} is left out: too few papers have categories that differ{or_held}.")
+            notes.append(
+                f"{task.title} is left out: too few papers have categories that differ{or_held}."
+            )
             continue
         about[task.name] = {"title": task.title, "metric": LEADING, **sizes}
         models = series_models(config)

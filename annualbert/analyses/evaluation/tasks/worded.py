@@ -8,7 +8,7 @@ from annualbert.analyses.evaluation.tasks.examples import SPLITS, Example, Form,
 
 
 def worded_splits(data: Path, form: Form, encoder: Path) -> tuple[list[list[Example]], float]:
-    """Also gives the share of the test's tokens that are [UNK], or of its entities that hold one."""
+    """With the share of the test's tokens that are [UNK], or of its entities that hold one."""
     tokenizer = load_tokenizer(encoder)
     wording = unescaped if form == "ner" else wording_of(encoder, tokenizer)
     splits = [

@@ -1,8 +1,12 @@
 from collections import Counter
-from importlib.util import find_spec
 
+import numpy as np
 import pytest
+import torch
 
+from annualbert.analyses.evaluation.links.graphsage import GraphSageModel, Neighbourhoods
+from annualbert.analyses.evaluation.links.pairs import Examples
+from annualbert.config.links import GraphSage
 from tests.analyses.evaluation.links.graphs import (
     GRAPHSAGE,
     SMALL,
@@ -15,7 +19,6 @@ from tests.analyses.evaluation.links.graphs import (
     within_categories,
 )
 
-pytestmark = pytest.mark.skipif(not find_spec("dgl"), reason="DGL needs Python 3.11")
 QUICK = {"graphsage": SMALL | {"train_links": 20}}
 
 
@@ -36,13 +39,13 @@ def test_graphsage_scores_chance_on_an_erdos_renyi_graph(tmp_path, encoders, pap
     models = {"2014": encoders[0], "2016": encoders[0]}
     context = study_of(tmp_path, papers_of(papers), erdos_renyi(papers, links), settings, models)
     static = aucs(context.finish(GRAPHSAGE), "links_graphsage", "features")
-    assert list(static.values()) == pytest.approx([0.5] * 4, abs=0.03)
+    assert list(static.values()) == pytest.approx([0.5] * 6, abs=0.03)
     later = aucs(context.finish(TEMPORAL), "links_temporal", "features", "negatives")
-    # A seventh of 2015's links and a third of 2016's join two papers after t0; the rest are a toss.
-    assert later.pop(("age", "old")) == pytest.approx(0.5 + (1 / 7 + 1 / 3) / 4, abs=0.03)
+    # A quarter of 2016's links lead to 2015. All the others are a toss.
+    assert later.pop(("age", "old")) == pytest.approx(0.5 + 1 / 4 / 4, abs=0.03)
     assert later["age", "matched"] == 0.5
     matched = [auc for (_, negatives), auc in later.items() if negatives == "matched"]
-    assert matched == pytest.approx([0.5] * 5, abs=0.03)
+    assert matched == pytest.approx([0.5] * 7, abs=0.03)
 
 
 def test_features_that_decide_the_links_predict_them_in_later_years(tmp_path, encoders):
@@ -54,6 +57,8 @@ def test_features_that_decide_the_links_predict_them_in_later_years(tmp_path, en
     scores = aucs(context.finish(TEMPORAL), "links_temporal", "features", "negatives")
     # A quarter of the non-links are within a category too, so 0.875 is the most there is.
     assert min(scores["subcategory", "matched"], scores["text", "matched"]) > 0.83
+    assert scores["tf_idf_cosine", "matched"] > 0.83
+    assert scores["text", "matched"] > scores["text_cosine", "matched"] - 0.03
     assert 0.7 < scores["major_category", "matched"] < 0.83
     assert scores["random", "matched"] < 0.56
 
@@ -99,6 +104,8 @@ def test_adding_a_baseline_reruns_only_its_own_cells_and_a_missing_one_sinks_not
         "graphsage": 2,
         "graphsage-t0": 1,
         "graphsage-later": 2,
+        "cosine": 1,
+        "cosine-later": 2,
     }
     assert set(before.tables["links_graphsage"].rows) < set(static.tables["links_graphsage"].rows)
     assert set(aucs(temporal, "links_temporal", "encoder")) == {None, "Other", "M_2014"}
@@ -110,7 +117,35 @@ def test_a_corpus_without_categories_or_later_links_gets_notes_for_what_it_lacks
     papers = [paper | {"categories": []} for paper in papers_of(100)]
     context = study_of(tmp_path, papers, erdos_renyi(60, 200), QUICK)
     static, temporal = context.finish(GRAPHSAGE), context.finish(TEMPORAL)
-    assert list(aucs(static, "links_graphsage", "features")) == ["random"]
+    assert list(aucs(static, "links_graphsage", "features")) == ["random", "tf_idf_cosine"]
     assert "The subcategory is left out: papers do not differ in it." in static.notes
     assert not temporal.tables["links_temporal"].rows
     assert "2015, 2016" in temporal.notes[0]
+
+
+def test_with_every_neighbour_the_layers_are_the_papers_equation():
+    links, random = erdos_renyi(30, 40), np.random.default_rng(0)
+    features, pairs = (
+        random.normal(size=(30, 8)).astype(np.float16),
+        random.integers(30, size=(20, 2)),
+    )
+    model = GraphSageModel(features, GraphSage(width=6, fan_out=30, similarity=False), seed=0)
+    joined = np.eye(30)
+    joined[*links.T] = joined[*links[:, ::-1].T] = 1
+    mean, network = torch.tensor(joined / joined.sum(1, keepdims=True)).float(), model._network
+    u, v = network.second(mean @ network.first(mean @ torch.tensor(features).float()).relu())[
+        pairs.T
+    ]
+    expected = (network.mlp(torch.cat([u, v], 1)) + network.mlp(torch.cat([v, u], 1))) / 2
+    found = model.log_odds(Examples(30, links, pairs[:10], pairs[10:]))
+    np.testing.assert_allclose(found, expected[:, 0].detach(), atol=1e-3)
+
+
+def test_neighbours_are_drawn_evenly_and_none_twice():
+    star = np.array([(0, leaf) for leaf in range(1, 8)])
+    graph = Neighbourhoods(Examples(9, star, star, star), 3, torch.device("cpu"))
+    torch.manual_seed(0)
+    drawn = graph.of(torch.zeros(7000, dtype=torch.long))[0].view(-1, 4)
+    assert (drawn.diff() > 0).all()
+    assert drawn.flatten().bincount().tolist() == pytest.approx([7000] + [3000] * 7, rel=0.05)
+    assert [each.tolist() for each in graph.of(torch.tensor([8, 3]))] == [[8, 3, 0], [0, 1]]

@@ -43,10 +43,22 @@ def test_future_non_links_keep_the_new_paper_and_follow_their_protocol():
     graph, latest = links[years[links[:, 1]] <= 2014], links[years[links[:, 1]] == 2016]
     old, matched = (pairs.future(graph, latest, years, 2014, p, 0) for p in ("old", "matched"))
     for test in (old, matched):
-        assert unordered(test.links) == unordered(latest)
+        assert unordered(test.links) == unordered(latest[years[latest[:, 0]] < 2016])
         assert (years[test.pairs[:, 0]] == 2016).all()
         assert (test.links[:, 0] == test.non_links[:, 0]).all()
         assert not unordered(test.non_links) & unordered(links)
         assert test.graph is graph
     assert set(years[old.non_links[:, 1]]) == {2013, 2014}
     assert (years[matched.non_links] == years[matched.links]).all()
+
+
+def test_training_for_later_years_predicts_the_links_of_papers_that_have_none_in_sight():
+    links = pairs.distinct(erdos_renyi(300, 2000))
+    rounds = list(pairs.newcomer_rounds(links, 4000, seed=0))
+    assert sum(len(each.links) + each.left_out for each in rounds) == 4000
+    for each in rounds:
+        seen = np.isin(each.pairs, each.graph)
+        assert not seen[:, 0].any() and 0.3 < seen[:, 1].mean() < 0.8
+        assert (np.isin(each.links, each.graph) == np.isin(each.non_links, each.graph)).all()
+        assert unordered(each.links) <= unordered(links)
+        assert not unordered(each.non_links) & unordered(links)

@@ -5,13 +5,10 @@ import sys
 import networkx as nx
 import pytest
 
-from annualbert.analyses.evaluation.links import feature_sets
 from annualbert.analyses.evaluation.links.analyses import ANALYSES
 from annualbert.config.loading import parse_config
 from annualbert.errors import UserError
 from tests.analyses.evaluation.links.graphs import (
-    GRAPHSAGE,
-    TEMPORAL,
     TOPOLOGICAL,
     aucs,
     erdos_renyi,
@@ -81,15 +78,6 @@ def test_a_graph_that_cannot_be_scored_gives_a_note_and_no_figure(tmp_path, cita
     assert note in found.notes[-1]
 
 
-@pytest.mark.parametrize("analysis", [GRAPHSAGE, TEMPORAL])
-def test_without_dgl_nothing_is_computed_and_a_note_gives_the_cure(tmp_path, monkeypatch, analysis):
-    monkeypatch.setattr(feature_sets, "find_spec", lambda name: None)
-    context = study_of(tmp_path, papers_of(100), erdos_renyi(100, 300))
-    found = context.finish(analysis)
-    assert not (context.computed or found.complete or any(t.rows for t in found.tables.values()))
-    assert "--sdm conda" in found.notes[0]
-
-
 def test_each_analysis_needs_only_the_models_that_it_may_use():
     def needs(**settings):
         config = parse_config({"inputs": {"citations": "nowhere"}, **settings})
@@ -105,6 +93,6 @@ def test_each_analysis_needs_only_the_models_that_it_may_use():
 def test_the_login_node_loads_no_heavy_library():
     code = (
         "import sys; from annualbert.analyses.evaluation.links import static, temporal\n"
-        "assert not {'torch', 'sklearn', 'scipy', 'dgl', 'transformers'} & set(sys.modules)"
+        "assert not {'torch', 'sklearn', 'scipy', 'numba', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

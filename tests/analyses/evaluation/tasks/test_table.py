@@ -61,6 +61,7 @@ def evaluated(folder, own_tasks, baselines=("a",), seeds=1):
 def test_each_head_learns_what_is_there_and_shuffled_labels_give_chance(tmp_path):
     tasks = [own_task(tmp_path, kind, kind) for kind in ("classification", "pairs", "ner")]
     scores, _ = evaluated(tmp_path, [*tasks, own_task(tmp_path, "noise", shuffled=True)])
+    assert min(scores[task, "a, frozen", "test"] for task in ("classification", "pairs")) > 0.9
     for model in ("a", "tf-idf"):
         assert {
             task["name"] for task in tasks if scores[task["name"], model, "test"] < 0.9
@@ -73,7 +74,7 @@ def test_the_test_labels_choose_nothing(tmp_path):
     scores, _ = evaluated(
         tmp_path, [own_task(tmp_path, "x"), own_task(tmp_path, "y", flip_test=True)]
     )
-    for model in ("a", "tf-idf", "majority"):
+    for model in ("a", "a, frozen", "tf-idf", "majority"):
         assert scores["y", model, "dev"] == scores["x", model, "dev"]
         assert scores["y", model, "test"] == pytest.approx(1 - scores["x", model, "test"])
 
@@ -81,7 +82,11 @@ def test_the_test_labels_choose_nothing(tmp_path):
 def test_a_new_baseline_task_or_seed_computes_only_its_own_cells(tmp_path):
     first, second = own_task(tmp_path, "first"), own_task(tmp_path, "second", "ner")
     evaluated(tmp_path, [first])
-    assert evaluated(tmp_path, [first], ["a", "b"])[1] == ["b", "first, b, seed 0"]
+    assert evaluated(tmp_path, [first], ["a", "b"])[1] == [
+        "b",
+        "first, b, frozen",
+        "first, b, seed 0",
+    ]
     assert all("second" in label for label in evaluated(tmp_path, [first, second], ["a", "b"])[1])
     assert evaluated(tmp_path, [first], seeds=2)[1] == ["first, a, seed 1"]
     resaved = tmp_path / "first.train"
