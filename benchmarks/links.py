@@ -14,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import asdict
+from itertools import product
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 from typing import Any
@@ -22,7 +24,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from scipy.sparse import csr_array
-from scipy.stats import spearmanr
 
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.analyses.evaluation.links import pairs, parts
@@ -32,7 +33,9 @@ from annualbert.analyses.evaluation.links.predictors import adjacency
 from annualbert.analyses.evaluation.links.regression import score_local
 from annualbert.config.links import GraphSage, PageRank
 
-EXACT_WALKS, TIMED_PAIRS, TIMED_STEPS = 8, 100, 5
+RELEASED = "344de07"
+EXACT_WALKS, STEPS, TESTED_LINKS = 8, 12, 10_000
+WIDTH, HINT = 768, 0.05
 
 
 def generate(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
@@ -69,13 +72,14 @@ def local(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
     return {"links_scored": score_local(TaskContext(folder, folder), fold)["links"]}
 
 
-def pagerank(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
-    """The error is over pairs of a few papers: their hidden links, and random pairs."""
-    test = pairs.held_out(np.load(folder / parts.LINKS), 1, 5, seed=0)
-    graph, default = adjacency(test.graph, test.papers), PageRank()
+def contests(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
+    """What both releases are given. PageRank's error is over a few papers' hidden and random pairs."""
+    links = np.load(folder / parts.LINKS)
+    test = pairs.held_out(links, 1, 5, seed=0)
+    graph = adjacency(test.graph, test.papers)
     degrees = np.diff(graph.indptr)
     starts = test.links[degrees[test.links[:, 0]] > 0, 0][:EXACT_WALKS]
-    exact = _exact_walks(graph, starts, default.restart)
+    exact = _exact_walks(graph, starts, PageRank().restart)
     walks, ends = np.array(
         [
             (walk, end)
@@ -87,20 +91,17 @@ def pagerank(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
             if exact[end, walk] > 0
         ]
     ).T
-    checked, timed = np.column_stack([starts[walks], ends]), test.first(TIMED_PAIRS // 2).pairs
-    figures: dict[str, Any] = {"pairs_checked": len(checked)}
-    for tolerance in size.tolerances:
-        scores = personalized_pagerank(graph, checked, default.restart, tolerance)
-        started = time.process_time()
-        personalized_pagerank(graph, timed, default.restart, tolerance)
-        errors = np.abs(exact[ends, walks] - scores)
-        figures[f"{tolerance:g}"] = {
-            "pairs_a_cpu_second": round(len(timed) / (time.process_time() - started), 1),
-            "largest_error": float(f"{errors.max():.2g}"),
-            "median_relative_error": round(np.median(errors / exact[ends, walks]), 2),
-            "rank_correlation": round(spearmanr(scores, exact[ends, walks]).statistic, 3),
-        }
-    return figures
+    np.savez(
+        folder / "walks", pairs=np.column_stack([starts[walks], ends]), exact=exact[ends, walks]
+    )
+    train = next(pairs.training_rounds(links, test, STEPS * GraphSage().batch_size, seed=0))
+    for name, each in {"train": train, "test": test.first(TESTED_LINKS)}.items():
+        np.savez(folder / name, **asdict(each))
+    # Noise, with a hint of each paper's degree for GraphSAGE to find.
+    features = np.random.default_rng(0).standard_normal((test.papers, WIDTH), np.float32)
+    features += HINT * np.log1p(degrees, dtype=np.float32)[:, None]
+    np.save(folder / "features", features.astype(np.float16))
+    return {"pairs_checked": len(walks)}
 
 
 def _exact_walks(graph: csr_array, starts: np.ndarray, restart: float) -> np.ndarray:
@@ -114,32 +115,13 @@ def _exact_walks(graph: csr_array, starts: np.ndarray, restart: float) -> np.nda
             return mass
 
 
-def graphsage(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
-    from annualbert.analyses.evaluation.links.graphsage import GraphSageModel
-
-    links, settings = np.load(folder / parts.LINKS), GraphSage()
-    noise = Features(kind="random", parts=[Source(path=folder / parts.YEARS, digest="")])
-    vectors, clock = open_features(noise, seed=0), []
-
-    def timed_vectors(papers: np.ndarray) -> np.ndarray:
-        clock.append(time.process_time())  # once in each step
-        return vectors(papers)
-
-    model = GraphSageModel(timed_vectors, settings, seed=0, cores=1)
-    test = pairs.held_out(links, 1, 5, seed=0)
-    examples = next(pairs.training_rounds(links, test, settings.train_links, seed=0))
-    model.fit([examples.first((1 + TIMED_STEPS) * settings.batch_size)])
-    return {"cpu_seconds_a_step": round((clock[-1] - clock[-1 - TIMED_STEPS]) / TIMED_STEPS, 2)}
-
-
-STAGES = {stage.__name__: stage for stage in (generate, local, pagerank, graphsage, mag)}
+STAGES = {stage.__name__: stage for stage in (generate, local, mag, contests)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--papers", type=int, default=1_500_000)
     parser.add_argument("--links", type=int, default=14_800_000)
-    parser.add_argument("--tolerances", type=float, nargs="+", default=[1e-4, 1e-5])
     parser.add_argument("--stage", nargs=2, metavar=("NAME", "FOLDER"), help="run only this one")
     size = parser.parse_args()
     if size.stage:
@@ -155,6 +137,12 @@ def main() -> None:
         for name in STAGES:
             command = [sys.executable, "-m", __spec__.name, *sys.argv[1:], "--stage", name, folder]
             subprocess.run(command, check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
+        archive = subprocess.check_output(["git", "archive", RELEASED, "annualbert"])
+        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+        for method, code in product(("pagerank", "graphsage"), (Path.cwd(), folder)):
+            command = [sys.executable, "-P", str(Path(__file__).with_name("link_contest.py"))]
+            settings = {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(code)}
+            subprocess.run([*command, method, folder], check=True, env=os.environ | settings)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What the report is made from: the config, the manifests, and what lies in results/."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -34,7 +34,7 @@ class Found(NamedTuple):
 @dataclass(frozen=True)
 class Facts:
     config: Config
-    invocation: Invocation = Invocation()  # noqa: RUF009
+    invocation: Invocation = field(default_factory=Invocation)
 
     @property
     def store(self) -> Store:

@@ -5,7 +5,7 @@ from seqeval.metrics import f1_score as seqeval_f1
 from sklearn.metrics import f1_score
 
 from annualbert.analyses.evaluation.tasks.examples import Example
-from annualbert.analyses.evaluation.tasks.scores import label_scores, span_scores
+from annualbert.analyses.evaluation.tasks.scores import label_scores, span_counts
 from annualbert.analyses.evaluation.tasks.spans import spans_of, tags_of
 
 AVERAGES = ("micro", "macro", "weighted")
@@ -19,7 +19,7 @@ TAGS = st.sampled_from(
 def test_span_f1_is_seqevals(sentences):
     true, predicted = ([[pair[side] for pair in each] for each in sentences] for side in (0, 1))
     true[0][0] = "B-Task"
-    ours = span_scores([Example(tags, spans=spans_of(tags)) for tags in true], predicted)
+    ours = span_counts([Example(tags, spans=spans_of(tags)) for tags in true], predicted).scores()
     for average in AVERAGES:
         assert ours[f"{average}_f1"] == pytest.approx(seqeval_f1(true, predicted, average=average))
 
@@ -42,4 +42,4 @@ def test_an_entity_inside_another_cannot_be_tagged_and_counts_as_missed():
     example = Example(["deep", "graph", "model"], spans=[(1, 2, "Material"), (0, 3, "Process")])
     tags = tags_of(example.spans, 3)
     assert tags == ["B-Process", "I-Process", "I-Process"]
-    assert span_scores([example], [tags])["micro_f1"] == pytest.approx(2 / 3)
+    assert span_counts([example], [tags]).scores()["micro_f1"] == pytest.approx(2 / 3)
