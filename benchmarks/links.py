@@ -73,7 +73,7 @@ def local(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
 
 
 def contests(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
-    """What both releases are given. PageRank's error is over a few papers' hidden and random pairs."""
+    """What both releases are given. PageRank's error is over hidden and random pairs."""
     links = np.load(folder / parts.LINKS)
     test = pairs.held_out(links, 1, 5, seed=0)
     graph = adjacency(test.graph, test.papers)

@@ -73,7 +73,8 @@ class Network(nn.Module):
         """Both are by end and pair. The mean of both ways round, as links have no direction."""
         u, v = states
         more = [u * v] * self.similarity
-        log_odds = sum(self.mlp(torch.cat([a, b, *more], 1))[:, 0] for a, b in ((u, v), (v, u))) / 2
+        forth, back = (self.mlp(torch.cat([*pair, *more], 1))[:, 0] for pair in ((u, v), (v, u)))
+        log_odds = (forth + back) / 2
         if self.similarity:
             cosines = cosine_similarity(*self.standardised(features))
             log_odds = log_odds + COSINE_WEIGHT * self.cosine_weight * cosines
@@ -96,10 +97,8 @@ class GraphSageModel:
         for examples in rounds:
             if not steps:
                 self._set_scale(examples)
-            graph, count = (
-                Neighbourhoods(examples, settings.fan_out, self._device),
-                len(examples.links),
-            )
+            graph = Neighbourhoods(examples, settings.fan_out, self._device)
+            count = len(examples.links)
             for batch in np.array_split(np.arange(count), math.ceil(count / settings.batch_size)):
                 ends = self._ends(
                     np.concatenate([examples.links[batch], examples.non_links[batch]])

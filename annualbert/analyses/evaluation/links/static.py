@@ -58,14 +58,10 @@ def graphsage(context: AnalysisContext) -> Tables:
             asked.append((each, fold.number, context.ask(task)))
     cosines = []
     for each in for_cosines(graph, sets):
-        label, arguments = (
-            f"the cosine of {each.label}",
-            {"folds": folds, "features": each.through()},
-        )
+        label = f"the cosine of {each.label}"
+        on_folds = {"folds": folds, "features": each.through()}
         minutes = len(folds) * costs.scoring_minutes(graph.count("links"))
-        cosines.append(
-            (each, context.ask(CachedTask(COSINE, label, arguments, minutes, memory_mb)))
-        )
+        cosines.append((each, context.ask(CachedTask(COSINE, label, on_folds, minutes, memory_mb))))
     outcomes = [(each, fold, result.value) for each, fold, result in asked]
     outcomes += [(each, *fold) for each, own in cosines for fold in enumerate(own.value, start=1)]
     rows = [
