@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 # Side by side, so that a visit to a paper reads one line of the cache.
-_PAPER = np.dtype([("residue", "f4"), ("limit", "f4")])
+RESIDUE, LIMIT = range(2)
 _SEEN = 1e-30  # in place of a residue of 0, which marks a paper that the walk has not reached
 
 
@@ -21,8 +21,8 @@ def personalized_pagerank(
     """
     degrees = np.maximum(np.diff(graph.indptr), 1)
     _, components = connected_components(graph, directed=False)
-    walks = np.zeros((2, len(degrees)), _PAPER)
-    walks["limit"] = tolerance * degrees
+    walks = np.zeros((2, len(degrees), 2), np.float32)
+    walks[..., LIMIT] = tolerance * degrees
     order = np.argsort(pairs[:, 0], kind="stable")  # pairs with one start share its push
     found = np.empty((len(pairs), 3))
     found[order] = _walk(graph.indptr, graph.indices, walks, pairs[order].astype(int), restart)
@@ -45,7 +45,7 @@ def _walk(
             if end == 0 and row and pairs[row, 0] == pairs[row - 1, 0]:
                 continue
             for paper in reached[end, : counts[end]]:
-                walks[end, paper]["residue"], settled[end, paper] = 0, 0
+                walks[end, paper, RESIDUE], settled[end, paper] = 0, 0
             counts[end], left[end] = _push(
                 starts,
                 others,
@@ -58,9 +58,9 @@ def _walk(
             )
         through = 0.0
         for paper in reached[1, : counts[1]]:
-            if residue := walks[0, paper]["residue"]:
-                arriving = settled[1, paper] + restart * walks[1, paper]["residue"]
-                through += residue * arriving / max(starts[paper + 1] - starts[paper], 1)
+            arriving = settled[1, paper] + restart * walks[1, paper, RESIDUE]
+            degree = max(starts[paper + 1] - starts[paper], 1)
+            through += walks[0, paper, RESIDUE] * arriving / degree
         found[row] = settled[0, pairs[row, 1]], through, left[0] * left[1]
     return found
 
@@ -77,18 +77,18 @@ def _push(
     queue: np.ndarray,
 ) -> tuple[int, float]:
     """Andersen, Chung and Lang's. Gives the count of papers reached, and the residue left."""
-    walk[start]["residue"], reached[0], queue[0] = 1, start, start
-    count, left, head, tail = 1, 1.0, 0, int(walk[start]["limit"] < 1)
+    walk[start, RESIDUE], reached[0], queue[0] = 1, start, start
+    count, left, head, tail = 1, 1.0, 0, int(walk[start, LIMIT] < 1)
     while head != tail:
         paper, head = queue[head], (head + 1) % len(queue)
-        mass, neighbours = walk[paper]["residue"], others[starts[paper] : starts[paper + 1]]
-        walk[paper]["residue"] = _SEEN
+        mass, neighbours = walk[paper, RESIDUE], others[starts[paper] : starts[paper + 1]]
+        walk[paper, RESIDUE] = _SEEN
         settled[paper] += restart * mass
         left -= restart * mass if len(neighbours) else mass
         share = np.float32((1 - restart) * mass / max(len(neighbours), 1))
         for other in neighbours:
-            before, limit = walk[other]["residue"], walk[other]["limit"]
-            walk[other]["residue"] = before + share
+            before, limit = walk[other, RESIDUE], walk[other, LIMIT]
+            walk[other, RESIDUE] = before + share
             if before == 0:
                 reached[count], count = other, count + 1
             if before <= limit < before + share:

@@ -33,4 +33,6 @@ def score_frozen(context: TaskContext, encoder: Source, data: Source, form: Form
     labels = [each.label for each in splits[0]]
     models = (LogisticRegression(C=c, max_iter=300).fit(train, labels) for c in STRENGTHS)
     candidates = (Candidate(each.predict(dev), each.predict(test)) for each in models)
-    return best_of(candidates, splits[1], splits[2], form, context.folder) | {"unknown_share": unknown}
+    return best_of(candidates, splits[1], splits[2], form, context.folder) | {
+        "unknown_share": unknown
+    }

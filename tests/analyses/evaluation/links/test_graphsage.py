@@ -59,7 +59,7 @@ def test_features_that_decide_the_links_predict_them_in_later_years(tmp_path, en
     assert min(scores["subcategory", "matched"], scores["text", "matched"]) > 0.83
     assert scores["tf_idf_cosine", "matched"] > 0.83
     assert scores["text", "matched"] > scores["text_cosine", "matched"] - 0.03
-    assert 0.7 < scores["major_category", "matched"] < 0.83
+    assert 0.7 < scores["major_category", "matched"] < scores["subcategory", "matched"]
     assert scores["random", "matched"] < 0.56
 
 

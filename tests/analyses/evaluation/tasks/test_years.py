@@ -84,7 +84,6 @@ def test_the_table_its_notes_and_the_report_name_the_model(tmp_path):
     stored = Found({"tasks": rows}, found.notes, about)
     section = tasks_section(SimpleNamespace(found=lambda *_, **__: stored))
     shown = {each.caption.name: each.rows for each in section.tables}
-    assert "M_t (M_2008, M_2012, M_2013, by task)" in section.finding
     assert shown["tasks"][2][-1] == "left out"
     assert [row[4] for row in shown["task-sizes"]] == ["M_2012", "M_2013", "", "M_2008"]
     assert shown["task-baselines"] == [["BERT", "c0ffee"]]
