@@ -1,5 +1,7 @@
 """Table 2 and Fig. 3."""
 
+from collections.abc import Iterator
+
 from annualbert.analyses.evaluation.tasks.datasets import PAPER_TASKS
 from annualbert.analyses.evaluation.tasks.examples import LEADING
 from annualbert.config.evaluation import OWN_YEAR, frozen
@@ -72,7 +74,7 @@ def tasks_section(facts: Facts) -> Section | None:
         "series, which a table below names for each task.",
         tables=tables if tasks else [],
         notes=found.notes,
-        quality=_against_tf_idf(found),
+        quality=" ".join(filter(None, [_against_tf_idf(found), *_beside(found, facts)])),
     )
 
 
@@ -113,6 +115,18 @@ def _against_tf_idf(found: Found) -> str:
             )
         sentences += [f"{subject}, the series {'; it '.join(verdicts)}."] * bool(leads)
     return " ".join(sentences)
+
+
+def _beside(found: Found, facts: Facts) -> Iterator[str]:
+    """The other encoders, and what favours the series."""
+    table = found.tables["tasks"].query(f"split == 'test' and metric == '{LEADING}'")
+    means = table.dropna(subset="seed").pivot_table("value", "task", "model").dropna().mean()
+    if len(means := means.dropna()) > 1:
+        scores = [f"{100 * score:.1f} for {model}" for model, score in means.items()]
+        yield f"The mean F1 after fine-tuning, which has no interval, is {listed(scores)}."
+    drawn = {task.name for task in PAPER_TASKS if task.drawn} & found.about["tasks"].keys()
+    if drawn and not facts.config.evaluation.arxiv.heldout_test:
+        yield "In pretraining the series read most test texts of the tasks drawn from the corpus."
 
 
 def _leads(found: Found) -> list[Table]:

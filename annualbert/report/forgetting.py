@@ -147,8 +147,9 @@ def interpolation_section(facts: Facts) -> Section | None:
         "Interpolated models",
         f"The probes on the {facts.terms.samples} of {found.about['year']}, with that year's "
         "model and with averages of two years around it. The last bar is the control, in which "
-        "noise stands for the earlier model. p is of a two-sided Mann-Whitney U test against the "
-        "real model. A large p does not show that two models are equal.",
+        "noise stands for the earlier model. p is against the real model: the larger of a "
+        "Mann-Whitney U test over the runs and a z-test that also covers the choice of test "
+        "texts. A large p does not show that two models are equal.",
         figures,
         notes=found.notes,
     )

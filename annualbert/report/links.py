@@ -130,13 +130,11 @@ def _quality(opening: str, table: DataFrame, unit: str, facts: Facts) -> str:
     rivals = dict.fromkeys(
         name for name in (NAMES["tf_idf_cosine"], others.mean().idxmax()) if name in others
     )
+    text = f"{opening}, {own[-1]} has a mean AUC of {ours.mean():.3f} over {len(ours)} {unit}(s)."
     if not any(over(aucs[name] - 0.5).low > 0 for name in (own[-1], *rivals)):
-        return f"{opening}, neither the series nor a baseline is shown to beat chance."
-    verdicts = [compared(f"“{name}”", over(ours - others[name]), "", 3).strip() for name in rivals]
-    return (
-        f"{opening}, {own[-1]} has a mean AUC of {ours.mean():.3f} over {len(ours)} {unit}s. It "
-        f"{listed(verdicts)}."
-    )
+        return f"{text} That many do not show that it, or a baseline, beats chance."
+    verdicts = [compared(f"“{name}”", over(ours - others[name]), "", 3) for name in rivals]
+    return f"{text} It {listed(verdicts)}."
 
 
 def temporal_section(facts: Facts) -> Section | None:
@@ -149,8 +147,8 @@ def temporal_section(facts: Facts) -> Section | None:
     text = (
         f"GraphSAGE is trained on the graph of {about['t0']}, with {about['papers']:,} papers and "
         f"{about['links']:,} links, and predicts each later year's links to earlier years. "
-        "Newer papers enter with "
-        "their features and no links. The paper shows its results, in Fig. 4, without numbers."
+        "Newer papers enter with their features and no links. The paper shows its results, in "
+        "Fig. 4, without numbers."
     )
     figures: list[Figure] = []
     for protocol, caption in PROTOCOLS.items():

@@ -6,7 +6,7 @@ from matplotlib import colormaps
 from pandas import DataFrame
 
 from annualbert.config.scilit import FINDER, OWN, UNTRAINED
-from annualbert.report.claims import around, compared, listed
+from annualbert.report.claims import around, compared, listed, over
 from annualbert.report.drawing import arrow, box, canvas, chart, heatmap, sheet
 from annualbert.report.facts import Facts, Found
 from annualbert.report.originals import Original
@@ -132,11 +132,17 @@ def _accuracy(found: Found, task: str) -> str:
     means = tested.groupby("model")["value"].mean()
     if not {OWN, UNTRAINED, "tf-idf"} <= set(means.index):
         return ""
-    errors = (means * (1 - means) / found.about["test"]) ** 0.5
+    variances = 100**2 * means * (1 - means) / found.about["test"]
 
     def against(subject: str, rival: str, name: str) -> str:
-        lead = around(100 * (means[subject] - means[rival]), *(100 * errors[[subject, rival]]))
-        return compared(name, lead, "points", 1)
+        """The finder is one fixed classifier. The others stand for any seed."""
+        ours, theirs = (
+            100 * tested[tested["model"] == m]["value"].values for m in (subject, rival)
+        )
+        variance = variances[[subject, rival]].sum()
+        if subject == FINDER:
+            return compared(name, around((ours - theirs).item(), variance**0.5), "points", 1)
+        return compared(name, over(ours - theirs, variance), "points", 1)
 
     verdicts = [
         against(OWN, UNTRAINED, "the same model without pretraining"),

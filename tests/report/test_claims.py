@@ -7,11 +7,15 @@ from random import Random
 
 import pytest
 import yaml
+from pandas import DataFrame
 
+from annualbert.config.scilit import OWN, UNTRAINED
 from annualbert.demo.citations import write_citations
 from annualbert.demo.journals import write_journals
 from annualbert.demo.miniature import METADATA, write_miniature
 from annualbert.report.claims import compared, over
+from annualbert.report.facts import Found
+from annualbert.report.scilit_tasks import _accuracy
 from tests.pretrained import tiny_start
 from tests.workflow.project import CHECKOUT, Project, papers_of
 
@@ -25,8 +29,19 @@ def part(project, pattern):
 def test_a_comparison_needs_its_interval_to_exclude_zero():
     assert compared("x", over([1.0, 1.1, 0.9]), "nats") == "beats x by 1.00 [0.75, 1.25] nats"
     assert compared("x", over([-1.0, -1.1, -0.9]), "nats") == "loses to x by 1.00 [0.75, 1.25] nats"
-    for leads in ([5.0], [1.0, -0.5, 0.4]):
-        assert compared("x", over(leads), "nats") == "is not shown to differ from x"
+    unshown = "is not shown to differ from x"
+    assert compared("x", over([5.0]), "nats") == f"{unshown} (+5.00 nats, with no interval)"
+    assert compared("x", over([1.0, -0.5, 0.4]), "nats") == f"{unshown} (+0.30 nats)"
+
+
+@pytest.mark.parametrize(
+    ("seeds", "claimed"), [([0.9], False), ([0.99, 0.6], False), ([0.9, 0.91, 0.89], True)]
+)
+def test_scilitbert_wins_only_with_seeds_that_agree(seeds, claimed):
+    rows = [("tf-idf", 0.5), *((OWN, s) for s in seeds), *((UNTRAINED, 0.3) for _ in seeds)]
+    table = DataFrame(rows, columns=["model", "value"]).assign(split="test", metric="accuracy")
+    found = Found({"topics": table}, [], {"test": 1000, "labels": 5})
+    assert ("beats" in _accuracy(found, "topics")) == claimed
 
 
 @pytest.mark.full

@@ -14,7 +14,7 @@ from annualbert.training.provenance import read_provenance
 
 _TREEBANK = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
 _ESCAPE = re.compile(f"-({'|'.join(_TREEBANK)})-")
-_MARKER = re.compile(rf"\s?(?:{'|'.join(map(re.escape, MARKERS))})")
+_MARKER = re.compile("|".join(map(re.escape, MARKERS)))
 # Data sets that were split into words have spaces where writers put none.
 _LOOSE_SPACE = re.compile(r"(?<=\() | (?=[),.;:?!](?: |$))")
 
@@ -25,7 +25,7 @@ def unescaped(word: str) -> str:
 
 def without_markers(text: str) -> str:
     """The corpus no longer has what they stand for."""
-    return _MARKER.sub("", text)
+    return _LOOSE_SPACE.sub("", " ".join(_MARKER.sub(" ", text).split()))
 
 
 def knows_markers(folder: Path, tokenizer: Any) -> bool:

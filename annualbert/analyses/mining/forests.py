@@ -8,8 +8,10 @@ from sklearn.ensemble import RandomForestClassifier
 
 from annualbert.analyses.encoders.texts import read_lines
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
-from annualbert.analyses.evaluation.tasks.scores import label_scores
+from annualbert.analyses.evaluation.tasks.examples import LEADING
+from annualbert.analyses.evaluation.tasks.scores import label_counts, label_scores
 
+DRAWS = 200
 THREADS_PAY_FROM = 100_000  # numbers in the training set
 
 
@@ -34,7 +36,10 @@ def score_forests(
     eligible = np.flatnonzero(np.isin(names, kept))
     drawn = min(len(eligible), train + test)
     tested = max(1, drawn * test // (train + test))
-    scores, majority = [], []
+    scores, majority, draws, test_sizes = [], [], [], [0]
+    # A Bayesian bootstrap of the documents, the same for every run and model.
+    numbers = np.unique(documents, return_inverse=True)[1]
+    weights = np.random.default_rng(seed).standard_exponential((DRAWS, numbers.max() + 1))
     for run in range(runs if len(kept) > 1 and len({*documents[eligible]}) > 1 else 0):
         random = np.random.default_rng([seed, run])
         if "heldout" in lines[0]:
@@ -57,10 +62,14 @@ def score_forests(
         forest.fit(features[fitted].astype(np.float32), targets)
         # Threads would add up the trees' votes in any order, and so break ties at random.
         predicted = forest.set_params(n_jobs=1).predict(features[held].astype(np.float32))
-        scores.append(label_scores(names[held].tolist(), classes[predicted].tolist()))
+        counts = label_counts(names[held].tolist(), classes[predicted].tolist())
+        scores.append(counts.scores())
+        draws.append(counts.f1(weights[:, numbers[held]], LEADING))
+        test_sizes.append(len(held))
         commonest = [classes[np.bincount(targets).argmax()]] * len(held)
         majority.append(label_scores(names[held].tolist(), commonest))
-    return {"runs": scores, "majority": majority}
+    resampled = np.mean(draws, axis=0).round(5).tolist() if draws else []
+    return {"runs": scores, "majority": majority, "resampled": resampled, "test": max(test_sizes)}
 
 
 def split_by_document(rows: np.ndarray, documents: np.ndarray, tested: int) -> list[np.ndarray]:

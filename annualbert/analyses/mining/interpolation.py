@@ -7,7 +7,7 @@ from annualbert.analyses.engine.cached_tasks import (
     TaskContext,
     TaskType,
 )
-from annualbert.analyses.engine.context import AnalysisContext, Rows, Tables
+from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
 from annualbert.analyses.mining import probes
 from annualbert.config.schema import Config
 
@@ -24,8 +24,6 @@ def pairs_around(config: Config) -> list[tuple[int, int]]:
 
 
 def compare_mixes(context: AnalysisContext) -> Tables:
-    from scipy.stats import mannwhitneyu
-
     year, pairs = context.config.mining.interpolation_year, pairs_around(context.config)
     assert year is not None
     recipes: dict[str, tuple[int, int, int | None]] = {
@@ -58,9 +56,8 @@ def compare_mixes(context: AnalysisContext) -> Tables:
     }
     rows = []
     for (probe, name), result in forests.items():
-        scores, reference = (probes.scores_by_run(each) for each in (result, forests[probe, real]))
-        if len(scores):
-            p_value = None if name == real else float(mannwhitneyu(scores, reference).pvalue)
+        if len(scores := probes.scores_by_run(result)):
+            p_value = None if name == real else _p_value(result, forests[probe, real])
             spread = float(scores.std(ddof=1)) if len(scores) > 1 else None
             rows.append((probe, name, float(scores.mean()), spread, p_value))
     return Tables(
@@ -73,6 +70,16 @@ def compare_mixes(context: AnalysisContext) -> Tables:
         [] if rows else [f"Too few {context.terms.samples} of {year} have categories that differ."],
         {"year": year},
     )
+
+
+def _p_value(forests: Result, reference: Result) -> float:
+    """The paper's test takes the runs as independent, so a z-test must agree with it."""
+    from scipy.stats import mannwhitneyu, norm
+
+    ours, theirs = map(probes.scores_by_run, (forests, reference))
+    error = probes.standard_error(forests, reference)
+    by_papers = 2 * norm.sf(abs(ours.mean() - theirs.mean()) / error) if error else 0
+    return float(max(mannwhitneyu(ours, theirs).pvalue, by_papers))
 
 
 def write_mix(context: TaskContext, first: Source, second: Source, noise_seed: int | None) -> None:

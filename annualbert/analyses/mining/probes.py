@@ -8,11 +8,11 @@ import numpy as np
 from annualbert.analyses.encoders.baselines import VECTORS, embedding
 from annualbert.analyses.engine.cached_tasks import CachedTask, Machine, Source, TaskType
 from annualbert.analyses.engine.context import AnalysisContext, Result, Rows, Tables
+from annualbert.analyses.evaluation.tasks.examples import LEADING
 from annualbert.analyses.mining.samples import HALVES, LABELS, TEXTS, ask_for_pools
 
 FORESTS = TaskType("forests", f"{__package__}.forests:score_forests", Machine.CPU, version=2)
 FEWEST_ABSTRACTS = 20
-SCORE = "weighted_f1"
 
 
 class Probe(NamedTuple):
@@ -65,10 +65,18 @@ def probe_matrices(context: AnalysisContext) -> Tables:
             model, year = models[row], years[column]
             unknown = vectors[model, year, probe.texts].value["unknown_share"]
             error = standard_error(forests[name, model, year], forests[name, year, year])
-            majority = np.mean([run[SCORE] for run in forests[name, model, year].value["majority"]])
+            majority = np.mean(
+                [run[LEADING] for run in forests[name, model, year].value["majority"]]
+            )
             summary.append(
                 (name, model, year, mean, error, relative[row, column], unknown, majority)
             )
+    tested = {key[2]: n for key, each in reversed(forests.items()) if (n := each.value["test"])}
+    wanted = context.config.mining.probes.test
+    if few := [f"{count} in {year}" for year, count in sorted(tested.items()) if count < wanted]:
+        notes.append(
+            f"A run tests on fewer than {wanted} {context.terms.samples}: {', '.join(few)}."
+        )
     columns = ("probe", "model_year", "data_year")
     return Tables(
         {
@@ -137,7 +145,7 @@ def ask_for_forests(
 
 
 def scores_by_run(forests: Result) -> np.ndarray:
-    return np.array([run[SCORE] for run in forests.value["runs"]])
+    return np.array([run[LEADING] for run in forests.value["runs"]])
 
 
 def mean_score(forests: Result) -> float:
@@ -145,11 +153,12 @@ def mean_score(forests: Result) -> float:
 
 
 def standard_error(forests: Result, reference: Result) -> float | None:
-    """Of the mean difference; a run draws the same abstracts for both."""
+    """Of the mean difference. Runs may all test on the same few papers, so those vary too."""
     differences = scores_by_run(forests) - scores_by_run(reference)
-    return (
-        float(differences.std(ddof=1) / len(differences) ** 0.5) if len(differences) > 1 else None
-    )
+    if len(differences) < 2:
+        return None
+    by_papers = np.subtract(forests.value["resampled"], reference.value["resampled"]).std()
+    return float(np.hypot(differences.std(ddof=1) / len(differences) ** 0.5, by_papers))
 
 
 def raw_scores(forests: Mapping[Any, Result]) -> Iterator[tuple[Any, ...]]:

@@ -1,3 +1,6 @@
+from itertools import combinations
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu
@@ -5,7 +8,7 @@ from scipy.stats import mannwhitneyu
 from annualbert.analyses.encoders.texts import write_lines
 from annualbert.analyses.engine.cached_tasks import TaskContext
 from annualbert.analyses.mining.forests import score_forests
-from annualbert.analyses.mining.interpolation import compare_mixes
+from annualbert.analyses.mining.interpolation import _p_value, compare_mixes
 from annualbert.analyses.mining.probes import normalised, probe_matrices
 from annualbert.analyses.mining.samples import second_half
 from tests.analyses.inline import Inline, records, source
@@ -88,10 +91,23 @@ def test_each_mix_is_tested_against_the_real_model(context):
         if (r["probe"], r["metric"]) == ("sub", "weighted_f1")
     ]
     real, *others = ([r["value"] for r in raw if r["model"] == row["model"]] for row in rows)
-    assert [row["p_value"] for row in rows] == [
-        None,
-        *(mannwhitneyu(each, real).pvalue for each in others),
-    ]
+    assert rows[0]["p_value"] is None
+    for row, each in zip(rows[1:], others, strict=True):
+        assert mannwhitneyu(each, real).pvalue <= row["p_value"] <= 1
+
+
+def test_runs_on_the_same_few_papers_do_not_tell_equally_good_models_apart(tmp_path):
+    random, found = np.random.default_rng(0), []
+    labels = random.integers(0, 2, 320)
+    lines = [{"x": str(x), "heldout": n < 20} for n, x in enumerate(labels)]
+    write_lines(tmp_path / "labels", lines)
+    for _ in range(6):
+        np.save(tmp_path / "v.npy", random.normal(size=(320, 4)) + 0.6 * labels[:, None])
+        files = source(tmp_path / "v.npy"), source(tmp_path / "labels")
+        value = score_forests(TaskContext(tmp_path, tmp_path), *files, "x", None, 0, 200, 99, 15, 5)
+        found.append(SimpleNamespace(value=value))
+    assert found[0].value["test"] == 20
+    assert min(_p_value(*pair) for pair in combinations(found, 2)) > 0.05 / 15
 
 
 def test_only_held_out_papers_are_tested_on_and_the_majority_stands_beside(tmp_path):

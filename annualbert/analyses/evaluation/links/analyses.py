@@ -8,6 +8,8 @@ from annualbert.config.inputs import input_files
 from annualbert.config.schema import Config
 from annualbert.errors import UserError
 
+TESTED_LINKS = "to earlier years"  # in the record, so that a table of other links is out of date
+
 
 def models_at_t0(config: Config) -> list[str]:
     """The last model that knows nothing after t0, if any of the series is under test."""
@@ -45,7 +47,7 @@ def _graphsage(config: Config) -> Needs:
 
 def _temporal(config: Config) -> Needs:
     settings, years = config.evaluation.links.temporal, config.years
-    needs = _with_encoders(config, models_at_t0(config), settings, years.last)
+    needs = _with_encoders(config, models_at_t0(config), settings, years.last, TESTED_LINKS)
     if needs.lacking or years.modelled[0] <= (settings.t0 or 0) < years.last:
         return needs
     lacking = "a year of the series before its last as `evaluation.links.temporal.t0`"

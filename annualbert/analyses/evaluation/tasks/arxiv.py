@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from math import ceil
 from random import Random
 from typing import Any
 
@@ -25,7 +26,10 @@ def draw_tasks(
     """All four from one sample. The series has read no text of a held-out test."""
     shares, test = {split: getattr(sizes, split) for split in SPLITS}, []
     if sizes.heldout_test:
+        # Every long document has a held-out passage, so the test must keep to its share.
+        documents = len(_drawn(corpus, wanted := sum(shares.values()), seed, lambda _: True))
         test = _drawn(corpus, shares.pop("test"), seed, lambda paper: paper["heldout"])
+        test = test[: ceil(documents * sizes.test / wanted)]
     taken = {paper[same] for paper in test for same in ("abstract", "id")}
     rest = _drawn(
         corpus, sum(shares.values()), seed, lambda p: taken.isdisjoint([p["abstract"], p["id"]])
@@ -36,7 +40,8 @@ def draw_tasks(
             [Example([p["abstract"]], label(p["categories"])) for p in some]
             for some in (rest, test)
         )
-        tasks[name] = {"test": held} | stratified(own, shares)
+        differ = len({each.label for each in own}) > 1
+        tasks[name] = {"test": held} | stratified(own if differ else [], shares)
     tasks[PAIRS] = {
         split: paired(examples, Random(f"{seed} {split}"))
         for split, examples in tasks["major"].items()

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler, normalize
 
@@ -31,8 +32,11 @@ def score_frozen(context: TaskContext, encoder: Source, data: Source, form: Form
         features = [paired(each[0::2], each[1::2]) for each in centred]
     train, dev, test = map(StandardScaler().fit(features[0]).transform, features)
     labels = [each.label for each in splits[0]]
-    models = (LogisticRegression(C=c, max_iter=300).fit(train, labels) for c in STRENGTHS)
-    candidates = (Candidate(each.predict(dev), each.predict(test)) for each in models)
+    models: list[Any] = [DummyClassifier()]
+    if len(set(labels)) > 1:
+        models = [LogisticRegression(C=strength, max_iter=300) for strength in STRENGTHS]
+    fitted = (each.fit(train, labels) for each in models)
+    candidates = (Candidate(each.predict(dev), each.predict(test)) for each in fitted)
     return best_of(candidates, splits[1], splits[2], form, context.folder) | {
         "unknown_share": unknown
     }

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from pandas import DataFrame
 from sklearn.metrics import f1_score
 
+from annualbert.analyses.encoders.wording import without_markers
 from annualbert.analyses.engine.cached_tasks import TaskContext
 from annualbert.analyses.evaluation.tasks.arxiv import draw_tasks
 from annualbert.analyses.evaluation.tasks.examples import SPLITS, Example, read_split, write_splits
@@ -10,6 +12,7 @@ from annualbert.analyses.evaluation.tasks.scores import label_counts, resampled
 from annualbert.analyses.evaluation.tasks.worded import worded_splits
 from annualbert.config.evaluation import ArxivTasks
 from annualbert.corpus.sampling import papers_in
+from annualbert.storage.store import SHARDS
 from tests.analyses.inline import source
 from tests.pretrained import tiny_start
 from tests.tiny import tiny_model, tiny_year
@@ -66,6 +69,33 @@ def test_the_series_has_read_no_test_abstract_unless_the_papers_way_is_asked(
             {t for e in read_split(tmp_path / task, s) for t in e.texts} for s in SPLITS
         )
         assert test and read.isdisjoint(test) == heldout_test and test.isdisjoint(train | dev)
+
+
+def drawn_from(folder, documents, passages, categories):
+    rows = [
+        {"id": str(d), "abstract": f"{d} {p}", "categories": [categories[d % len(categories)]]}
+        | {"heldout": (d * passages + p) % 10 == 0}
+        for d in range(documents)
+        for p in range(passages)
+    ]
+    (folder / "corpus" / SHARDS).mkdir(parents=True)
+    DataFrame(rows).to_parquet(folder / "corpus" / SHARDS / "part-00000.parquet")
+    return draw_tasks(TaskContext(folder, folder), [source(folder / "corpus")], ArxivTasks(), 0)
+
+
+def test_long_documents_leave_the_training_set_its_share(tmp_path):
+    sizes = drawn_from(tmp_path, 65, 20, ["cs.AI", "hep-th"])["sub"]
+    assert (sizes["train"] + sizes["dev"], sizes["test"]) == (55, 10)
+
+
+def test_a_task_with_one_label_is_empty(tmp_path):
+    sizes = drawn_from(tmp_path, 100, 1, ["hep-th", "hep-ph"])
+    assert sizes["sub"]["train"] and not sizes["cross_field"]["train"]
+
+
+def test_a_marker_leaves_the_words_around_it_apart():
+    text = "the [EQU]CDM model [CITE], in [EQU] dimensions"
+    assert without_markers(text) == "the CDM model, in dimensions"
 
 
 def test_each_model_gets_a_text_in_its_own_form(tmp_path):

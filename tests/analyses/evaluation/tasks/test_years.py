@@ -82,7 +82,7 @@ def test_the_table_its_notes_and_the_report_name_the_model(tmp_path):
 
     about = json.loads(json.dumps(found.about)) | {"commits": {"BERT": "c0ffee", "mine": None}}
     stored = Found({"tasks": rows}, found.notes, about)
-    section = tasks_section(SimpleNamespace(found=lambda *_, **__: stored))
+    section = tasks_section(SimpleNamespace(config=context.config, found=lambda *_, **__: stored))
     shown = {each.caption.name: each.rows for each in section.tables}
     assert shown["tasks"][2][-1] == "left out"
     assert [row[4] for row in shown["task-sizes"]] == ["M_2012", "M_2013", "", "M_2008"]
