@@ -62,7 +62,8 @@ def targets():
     rules = "".join(
         f.read_text() for f in [CHECKOUT / "Snakefile", *CHECKOUT.glob("workflow/*/*.smk")]
     )
-    files = [layout.REPORT, layout.SCILITBERT, *map(layout.model, [*range(1991, 2030), "all"])]
+    files = [layout.REPORT, layout.SCILITBERT, layout.model("all")]
+    files += [layout.model(str(year)) for year in range(1991, 2030)]
     files += [table for analysis in ANALYSES for table in analysis.tables.values()]
     return {*re.findall(r"^rule (\w+):", rules, re.MULTILINE), *map(str, files)}
 

@@ -66,10 +66,14 @@ def dropouts(config: Any) -> dict[str, float]:
     }
 
 
-def weights_once(model: nn.Module) -> dict[str, Tensor]:
-    """A tied weight goes by its first name."""
-    every, first = (dict(model.named_parameters(remove_duplicate=on)) for on in (False, True))
-    repeated = every.keys() - first.keys()
+def weights_once(model: Any) -> dict[str, Tensor]:
+    """A tied weight goes by its name in the encoder, which others load without the head."""
+    names: dict[Tensor, list[str]] = {}
+    for name, weight in model.named_parameters(remove_duplicate=False):
+        names.setdefault(weight, []).append(name)
+    encoder = f"{model.base_model_prefix}."
+    ranked = (sorted(each, key=lambda n: not n.startswith(encoder)) for each in names.values())
+    repeated = {name for each in ranked for name in each[1:]}
     return {name: each for name, each in model.state_dict().items() if name not in repeated}
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from annualbert.corpus.markers import MARKERS
 from annualbert.training.job import Job
@@ -33,6 +33,8 @@ class TokenKinds:
     def of(job: Job, root: Path) -> "TokenKinds":
         if not (job.start and job.borrows_tokenizer):
             return TokenKinds.whole_words(job.vocabulary_size)
+        from tokenizers import Tokenizer  # not every environment that reads a job has it
+
         tokenizer = Tokenizer.from_file(str(root / job.tokenizer / "tokenizer.json"))
         texts = _after_a_word(tokenizer, job.vocabulary_size)
         predicted = np.array([bool(text) for text in texts])
@@ -51,7 +53,7 @@ class TokenKinds:
         return np.maximum.accumulate(np.where(within, 0, np.arange(rows.shape[1])), axis=1)
 
 
-def _after_a_word(tokenizer: Tokenizer, size: int) -> list[str]:
+def _after_a_word(tokenizer: Any, size: int) -> list[str]:
     """Only decoding shows whether a piece has a space before it, whatever marks that."""
     vocabulary = tokenizer.get_vocab()
     word = min(index for token, index in vocabulary.items() if token.isascii() and token.isalpha())
@@ -60,7 +62,7 @@ def _after_a_word(tokenizer: Tokenizer, size: int) -> list[str]:
     return [pair[alone:] for pair in pairs]
 
 
-def _not_words(tokenizer: Tokenizer) -> list[int]:
+def _not_words(tokenizer: Any) -> list[int]:
     added = tokenizer.get_added_tokens_decoder().items()
     return [index for index, token in added if token.special or token.content in MARKERS]
 

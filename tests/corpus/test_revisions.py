@@ -201,7 +201,7 @@ def test_the_reports_accounts_add_up(papers):
     for (_, kept, dropped, *_), (_, posted, left, came) in zip(yearly, moves, strict=True):
         assert posted - left + came == kept + dropped
     assert list(facts.tokens) == list(range(2007, 2012))
-    assert "could not be checked" not in corpus_section(facts).finding
+    assert "could not be checked" not in corpus_section(facts).background
 
 
 def test_where_revisions_are_not_dated_nothing_claims_a_cutoff(papers):
@@ -215,7 +215,7 @@ def test_where_revisions_are_not_dated_nothing_claims_a_cutoff(papers):
     caution = unchecked_cutoff(list(built.jobs.values()))
     assert "could not be checked" in caution and "1 of the 43 papers" in caution
     assert caution in methods_paragraph(layout.RESULTS)
-    assert caution in corpus_section(Facts(built.run.config)).finding
+    assert caution in corpus_section(Facts(built.run.config)).background
     for job in built.jobs.values():
         del job.data["undated"]
     assert unchecked_cutoff(list(built.jobs.values())) == caution

@@ -30,7 +30,8 @@ def own_series(results, through=2008):
         own_model(results / f"M_{year}", words, year, max(year, through))
     (results / "vocab").mkdir()
     counts = {year: [uses(word, year) for word in ENTERED] for year in YEARS}
-    _write_word_table(ENTERED, counts, results / "vocab" / "words.parquet")
+    ids = range(FIRST_WORD, FIRST_WORD + len(ENTERED))
+    _write_word_table(ENTERED, ids, counts, results / "vocab" / "words.parquet")
     return results
 
 

@@ -45,7 +45,8 @@ def project(evaluated, tmp_path):
 
 
 def test_one_command_gives_the_tables_and_the_report_and_then_has_nothing_to_do(evaluated):
-    assert {row["model"] for row in rows(evaluated)} == {"majority", "tf-idf", "<b>tiny</b>", "M_t"}
+    encoders = {f"{name}{how}" for name in ("<b>tiny</b>", "M_t") for how in ("", ", frozen")}
+    assert {row["model"] for row in rows(evaluated)} == {"majority", "tf-idf", *encoders}
     page = (evaluated / "results/report.html").read_text()
     assert "&lt;b&gt;tiny" in page and "<b>tiny" not in page
     assert "The paper&#39;s figures (its Table 2), not this run&#39;s" in page
@@ -62,7 +63,8 @@ def test_a_missing_baseline_sinks_nothing_and_once_there_computes_only_its_own_c
 
     tiny_model(project / "late", seed=1)
     outcome = project.run(TASKS)
-    assert computed(outcome) == ["./late", "Major category, ./late, seed 0"]
+    own = [f"Major category, ./late, {how}" for how in ("frozen", "seed 0")]
+    assert sorted(computed(outcome)) == ["./late", *own]
     assert "./late" in {row["model"] for row in rows(project)}
 
 
@@ -102,7 +104,7 @@ def test_gc_frees_only_the_cells_that_no_table_uses(project):
     project.configure(evaluation={"baselines": [], "own_tasks": []})
     project.run("evaluate")
     freed = re.findall(r"cells/([a-z-]+)-", project.command("gc", "--delete").text)
-    assert sorted(freed) == ["encoder", "fine-tuning", "test-dates", "vocabulary"]
+    assert sorted(freed) == ["encoder", "fine-tuning", "frozen", "test-dates", "vocabulary"]
     (project / TASKS).unlink()
     assert computed(project.run(TASKS)) == []
 
