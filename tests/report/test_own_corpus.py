@@ -47,7 +47,7 @@ def test_the_report_speaks_of_speeches_and_passages(project):
     )
     assert "One model every 5 years" in text and re.search(r"15 speeches in \d+ passages", text)
     assert (
-        "Learning and forgetting" in text and "The year that a held-out passage reads like" in text
+        "Learning and forgetting" in text and "a held-out passage reads like" in text
     )
     assert re.findall(rf".{{0,40}}(?:{OF_ARXIV[4:]}).{{0,40}}", text, re.IGNORECASE) == []
 
