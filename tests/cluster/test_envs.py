@@ -62,5 +62,7 @@ def test_a_job_starts_with_only_the_libraries_of_its_environment(env, modules):
     absent = [m for m, owners in OWNERS.items() if there.isdisjoint(map(canonicalize_name, owners))]
     imports = ", ".join(f"annualbert.{module}" for module in ["pipeline.steps", *modules.split()])
     script = f"import sys; sys.modules.update(dict.fromkeys({absent})); import {imports}"
+    if "scipy" not in absent:  # it takes a None among the modules for the real torch
+        script = f"import scipy.stats; {script}"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
