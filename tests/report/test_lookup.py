@@ -19,7 +19,9 @@ from tests.series import toy
 
 
 def page_of(folder, lookup, *sections, most_bytes=MOST_BYTES):
-    parts = {"series": [lookup_section(SimpleNamespace(terms=Terms(), whole_chains=[1])), *sections]}
+    parts = {
+        "series": [lookup_section(SimpleNamespace(terms=Terms(), whole_chains=[1])), *sections]
+    }
     exhibits = exhibits_of(parts, generated=True)
     page = render(Config(), Front("", "", {}), parts, exhibits, lookup, most_bytes)
     assert len(page) <= most_bytes

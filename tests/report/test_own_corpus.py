@@ -46,9 +46,7 @@ def test_the_report_speaks_of_speeches_and_passages(project):
         each.text_content() for each in page.xpath("//header | //*[@id='summary'] | //main")
     )
     assert "One model every 5 years" in text and re.search(r"15 speeches in \d+ passages", text)
-    assert (
-        "Learning and forgetting" in text and "a held-out passage reads like" in text
-    )
+    assert "Learning and forgetting" in text and "a held-out passage reads like" in text
     assert re.findall(rf".{{0,40}}(?:{OF_ARXIV[4:]}).{{0,40}}", text, re.IGNORECASE) == []
 
 
