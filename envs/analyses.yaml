@@ -27,6 +27,7 @@ dependencies:
       - safetensors>=0.4
       - scikit-learn>=1.6,<1.14
       - scipy>=1.13
+      - threadpoolctl>=3.5
       - tokenizers==0.23.3
       - torch==2.13.0
       - tqdm>=4.66

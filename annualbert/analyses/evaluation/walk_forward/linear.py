@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
+from threadpoolctl import threadpool_limits
 
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.analyses.evaluation.tasks.examples import Example
@@ -15,6 +16,7 @@ from annualbert.analyses.evaluation.walk_forward.rows import Row, Split, read_ro
 STRENGTHS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)  # for rows of about length 1
 
 
+@threadpool_limits.wrap(1)  # on matrices this small, threads wait longer than they work
 def fit(features: Any, rows: Sequence[Row], split: Split) -> LogisticRegression:
     """Dev chooses the strength, by the likelihood of its labels, and then joins the fit."""
     labels = np.array([row.label for row in rows])
