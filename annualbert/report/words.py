@@ -15,7 +15,7 @@ from annualbert.series.plots import ONE_CHAIN, lines
 
 MOST_LINES = 8
 WORDS_A_YEAR = 10
-BANDS = "Bands are 95% intervals, and a change is real where two years' bands do not overlap."
+BANDS = "Bands are 95% intervals, so a change between two bands that do not meet is real."
 NEW_WORDS = Caption(
     "new-words",
     "The most used of each year's new words.",

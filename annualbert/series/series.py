@@ -80,9 +80,8 @@ class Series:
         """
         asked = list(dict.fromkeys(map(_phrase, _strings(words, "word"))))
         rows = of_words.trend(self._models, self._corpus, sentence, asked, self._chosen(years))
-        return self._with_doubt(
-            _table("year word status probability rank count per_million entry_year low high", rows)
-        )
+        columns = "year word status probability rank count per_million entry_year low high moved"
+        return self._with_doubt(_table(columns, rows))
 
     def neighbors(self, word: str, years: Any = None, top: int = 10) -> DataFrame:
         """Each year's words nearest to `word`. A year that lacks it has one row that says so."""

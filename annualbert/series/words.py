@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,7 +83,10 @@ def trend(
     for (place, year), word in product(enumerate(years), words):
         (status, _, rank, uses), (value, *interval) = points[word][place], lines[word][place]
         rate = models.history.per_million(uses, year)
-        yield year, word, status, value, rank, uses, rate, entered[word], *interval
+        known = (each for each in lines[word] if not isnan(each.value))
+        moved = trends.direction(next(known, lines[word][0]), lines[word][place])
+        real = {1: "rise", -1: "fall"}.get(moved)
+        yield year, word, status, value, rank, uses, rate, entered[word], *interval, real
 
 
 def _heldout_uses(corpus: Corpus, word: str) -> list[Any]:

@@ -92,6 +92,7 @@ def test_a_trend_is_the_geometric_mean_of_the_chains_and_one_chain_has_no_interv
     assert chains[0][["low", "high"]].isna().all(axis=None)
     last = [stock_probabilities("results/M_2010", SENTENCE)["drone"]]
     logs = np.log(last + [each["probability"].iloc[-1] for each in chains])
+    assert chains[0]["moved"].isna().all()
     found = series.trend(SENTENCE, "drone", 2010).iloc[0]
     assert found["probability"] == pytest.approx(np.exp(logs.mean()), rel=1e-4)
     assert found["low"] < np.exp(stats.t.interval(0.95, 2, logs.mean(), stats.sem(logs))[0])

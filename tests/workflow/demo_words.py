@@ -26,10 +26,11 @@ def check_the_new_term_is_absent_until_its_year(results: Path):
     assert new["year"][planted.NEW_TERM] == planted.NEW_TERM_YEAR
 
 
-def check_the_shifting_word_is_in_the_top_five_and_its_controls_are_not(results: Path):
+def check_the_shifting_word_stands_far_above_its_controls(results: Path):
     shifts = read_csv(results / "mining" / "shifts.csv")
-    assert planted.SHIFTING_WORD in shifts["word"][:5].tolist()
-    assert not shifts["word"].isin(planted.CONTROL_WORDS).any()
+    assert shifts["word"][0] == planted.SHIFTING_WORD
+    # It is in so many abstracts that its move changes their topics, and so moves the others too.
+    assert (shifts["shift"][1:] < shifts["shift"][0] / 5).all()
     row = shifts.set_index("word").loc[planted.SHIFTING_WORD]
     for when, field in (("before", planted.SHIFT_FROM), ("after", planted.SHIFT_TO)):
         own = re.findall(r"\w+", str(FIELDS[field]).lower())

@@ -50,3 +50,16 @@ def test_the_alignment_is_a_ridge_on_what_differs_from_the_first_model():
     own, first, new = np.random.default_rng(0).normal(1, 1, size=(3, 40, 6))
     ridge = Ridge(RIDGE * len(own) * own.var(axis=0).mean()).fit(own, first - own)
     assert np.allclose(mapped(new, fit_map(own, first)), new + ridge.predict(new), atol=1e-5)
+
+
+def test_of_words_that_stay_as_they_are_at_most_one_in_twenty_is_said_to_move():
+    random = np.random.default_rng(0)
+
+    def calls(rise):
+        drawn = random.normal([[-9], [-9 + rise]], 0.5, (400, 2, 3))
+        return np.array(
+            [trends.direction(*trends.line(each.tolist(), [10**6] * 2)) for each in drawn]
+        )
+
+    assert 0.01 < np.mean(calls(0) != 0) < 0.07
+    assert np.mean(calls(2) == 1) > 0.9 and np.mean(calls(-2) == -1) > 0.9

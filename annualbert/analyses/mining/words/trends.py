@@ -24,5 +24,8 @@ def line(logs: Sequence[Sequence[float]], counts: Sequence[int | None]) -> list[
 
 
 def direction(before: Estimate, after: Estimate) -> int:
-    """1 for a real rise and -1 for a real fall: the intervals do not overlap. Otherwise 0."""
-    return int(after.low > before.high) - int(after.high < before.low)
+    """1 for a real rise, -1 for a real fall, and 0 if the interval of their ratio includes 1."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        (start, start_low), (end, end_low) = np.log([before[:2], after[:2]])
+        reach = np.hypot(start - start_low, end - end_low)  # `high` stops at a probability of 1
+        return int(end - start > reach) - int(start - end > reach)
