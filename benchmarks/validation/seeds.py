@@ -23,7 +23,7 @@ from annualbert.storage import layout
 from benchmarks.validation.projects import Projects
 from benchmarks.validation.result import Result
 
-YEARS = [2010, 2012, 2014, 2016, 2018]
+YEARS = {"even": range(2010, 2020, 2), "odd": range(2011, 2020, 2)}
 RISING = ["deep", "drone"]
 WORDS, FEWEST_USES = 100, 300
 
@@ -34,12 +34,9 @@ def some_words(results: Path, count: int) -> list[str]:
     return np.random.default_rng(0).permutation(common)[:count].tolist()
 
 
-def agreement(projects: Projects) -> Iterator[Result]:
-    results = projects.three()
-    words = some_words(results, WORDS)
-    three, fourth = (
-        Series(each).trend(None, words, YEARS) for each in (results, projects.fourth())
-    )
+def _with_a_fourth(chains: list[Path], name: str) -> Result:
+    words = some_words(chains[0], WORDS)
+    three, fourth = (Series(each).trend(None, words, [*YEARS[name]]) for each in chains)
     three["fourth"] = fourth["probability"]
     calls, by_fourth, by_mean = [], [], []
     for _, rows in three.dropna(subset="probability").groupby("word"):
@@ -49,14 +46,19 @@ def agreement(projects: Projects) -> Iterator[Result]:
             by_mean.append(np.sign(line[b].value - line[a].value))
             by_fourth.append(np.sign(rows["fourth"].iloc[b] - rows["fourth"].iloc[a]))
     real, agrees = np.array(calls) != 0, np.equal(by_mean, by_fourth)
-    yield Result(
-        "a fourth seed agrees with the changes called real",
+    return Result(
+        f"a fourth seed agrees with the changes called real, {name} years",
         f"{agrees[real].mean():.1%} of {real.sum():,}",
         f"all {len(real):,} changes: {agrees.mean():.1%}",
         "at least 95%",
         bool(agrees[real].mean() >= 0.95),
     )
-    for series in (Series(results), Series(projects.whole())):
+
+
+def agreement(projects: Projects) -> Iterator[Result]:
+    chains = [projects.three(), projects.fourth()]
+    yield from (_with_a_fourth(chains, name) for name in YEARS)
+    for series in (Series(chains[0]), Series(projects.whole())):
         table = series.trend(None, RISING, [year for year in series.years if year % 2 == 0])
         for word, rows in table.dropna(subset="probability").groupby("word"):
             first, *_, last = _line(rows)

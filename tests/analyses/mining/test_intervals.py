@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 
 from annualbert.analyses.mining.alignment import RIDGE, fit_map, mapped
 from annualbert.analyses.mining.intervals import over_replicates
+from annualbert.analyses.mining.words import trends
 from annualbert.analyses.mining.words.change import changes
 
 
