@@ -18,13 +18,16 @@ TEXTS = 2000
 
 def robotics(projects: Projects) -> Iterator[Result]:
     """The same held-out abstracts for both, from the series' own table."""
-    guesses = pd.read_csv(projects.whole(DATING) / "mining/dating_guesses.csv")
+    folder = projects.whole(DATING) / "mining"
+    guesses = pd.read_csv(folder / "dating_guesses.csv")
     guesses = guesses.merge(guesses.loc[[0], ["first", "last"]]).query("year % 2 == 0")
     guesses["miss"] = (guesses["guess"] - guesses["year"]).abs() * guesses["papers"]
     sums = guesses.groupby("method")[["miss", "papers"]].sum()
     error = sums["miss"] / sums["papers"]
-    measure = f"{sums['papers'].iloc[0]:,} robotics abstracts"
+    measure = f"{sums['papers'].iloc[0]:,} robotics abstracts of the even years"
     yield _result(measure, error["calibrated"], error["TF-IDF ridge"], 3.00)
+    error = pd.read_csv(folder / "dating.csv").groupby("method")["error"].first()
+    yield _result("all years, weighed alike", error["calibrated"], error["TF-IDF ridge"], 3.00)
 
 
 def speeches(projects: Projects) -> Iterator[Result]:
