@@ -83,8 +83,8 @@ def trend(
     for (place, year), word in product(enumerate(years), words):
         (status, _, rank, uses), (value, *interval) = points[word][place], lines[word][place]
         rate = models.history.per_million(uses, year)
-        known = (each for each in lines[word] if not isnan(each.value))
-        moved = trends.direction(next(known, lines[word][0]), lines[word][place])
+        first = next((n for n, each in enumerate(lines[word]) if not isnan(each.value)), 0)
+        moved = trends.direction(lines[word][first], lines[word][place], abs(year - years[first]))
         real = {1: "rise", -1: "fall"}.get(moved)
         yield year, word, status, value, rank, uses, rate, entered[word], *interval, real
 

@@ -42,7 +42,7 @@ def _with_a_fourth(chains: list[Path], name: str) -> Result:
     for _, rows in three.dropna(subset="probability").groupby("word"):
         line = _line(rows)
         for a, b in combinations(range(len(line)), 2):
-            calls.append(trends.direction(line[a], line[b]))
+            calls.append(trends.direction(line[a], line[b], np.ptp(rows["year"].iloc[[a, b]])))
             by_mean.append(np.sign(line[b].value - line[a].value))
             by_fourth.append(np.sign(rows["fourth"].iloc[b] - rows["fourth"].iloc[a]))
     real, agrees = np.array(calls) != 0, np.equal(by_mean, by_fourth)
@@ -68,7 +68,7 @@ def agreement(projects: Projects) -> Iterator[Result]:
                 " to ".join(f"{e.value:.2g} [{e.low:.2g}, {e.high:.2g}]" for e in (first, last)),
                 f"uses: {rows['count'].iloc[0]} to {rows['count'].iloc[-1]}",
                 "a real rise",
-                trends.direction(first, last) == 1,
+                rows["moved"].iloc[-1] == "rise",
             )
 
 

@@ -59,8 +59,8 @@ def test_of_words_that_stay_as_they_are_at_most_one_in_twenty_is_said_to_move():
     def calls(rise):
         drawn = random.normal([[-9], [-9 + rise]], 0.5, (400, 2, 3))
         return np.array(
-            [trends.direction(*trends.line(each.tolist(), [10**6] * 2)) for each in drawn]
+            [trends.direction(*trends.line(each.tolist(), [10**6] * 2), 1) for each in drawn]
         )
 
-    assert 0.01 < np.mean(calls(0) != 0) < 0.07
-    assert np.mean(calls(2) == 1) > 0.9 and np.mean(calls(-2) == -1) > 0.9
+    assert np.mean(calls(0) != 0) < 0.05
+    assert np.mean(calls(2.5) == 1) > 0.9 and np.mean(calls(-2.5) == -1) > 0.9

@@ -1,6 +1,6 @@
 """How many changes are called real, with the real years and with shuffled ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
@@ -55,8 +55,8 @@ def run_placebo(context: AnalysisContext) -> Tables:
     history = History(layout.RESULTS)
     counts = [[history.count(word, year) for word in words] for year in later]
     rows = [
-        *_trend_rows("real", real, counts),
-        *_trend_rows("shuffled", shuffled, counted.value),
+        *_trend_rows("real", later, real, counts),
+        *_trend_rows("shuffled", later, shuffled, counted.value),
         *(_row("change", years, *found) for years, found in changes.value.items()),
     ]
     texts, allowed = vectors.value["texts"], 1 / len(periods) + ALLOWED_OVER_CHANCE
@@ -83,7 +83,10 @@ def ask_for_trends(context: AnalysisContext, chosen: Result, models: list[Source
 
 
 def _trend_rows(
-    years: str, answers: list[list[Result]], counts: Sequence[Sequence[int | None]]
+    years: str,
+    later: list[int],
+    answers: list[list[Result]],
+    counts: Sequence[Sequence[int | None]],
 ) -> Iterator[Row]:
     """`answers` is by year and replicate, and `counts` by year and word."""
     for kind, most in {"in real contexts": None, "in one sentence": 1}.items():
@@ -94,12 +97,15 @@ def _trend_rows(
             )
             for word in range(len(counts[0]))
         ]
-        for span, pairs in (
-            ("year to year", [pair for line in lines for pair in pairwise(line)]),
-            ("first to last", [(line[0], line[-1]) for line in lines]),
-        ):
-            found = sum(trends.direction(*pair) != 0 for pair in pairs)
-            yield _row(f"trend {kind}, {span}", years, len(pairs), found)
+        spans: dict[str, Iterable[tuple[int, int]]]
+        spans = {"year to year": pairwise(range(len(later))), "first to last": [(0, -1)]}
+        for span, pairs in spans.items():
+            calls = [
+                trends.direction(line[a], line[b], later[b] - later[a])
+                for a, b in pairs
+                for line in lines
+            ]
+            yield _row(f"trend {kind}, {span}", years, len(calls), sum(map(bool, calls)))
 
 
 def _row(question: str, years: str, asked: int, found: int, allowed: float | None = ALLOWED) -> Row:

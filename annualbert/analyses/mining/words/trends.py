@@ -8,6 +8,7 @@ from annualbert.analyses.mining.intervals import Estimate, over_replicates
 
 CONTEXTS = 50  # held-out sentences in which a word is asked for, where the user gives none
 DISPERSION = 3  # the variance of a word's count over its mean: a document repeats its words
+WANDER = 0.8  # nats in a year, at 95%: further training moves a word even on shuffled years
 
 
 def line(logs: Sequence[Sequence[float]], counts: Sequence[int | None]) -> list[Estimate]:
@@ -23,9 +24,10 @@ def line(logs: Sequence[Sequence[float]], counts: Sequence[int | None]) -> list[
     return [Estimate(*row) for row in np.exp(np.minimum(found, 0)).tolist()]
 
 
-def direction(before: Estimate, after: Estimate) -> int:
-    """1 for a real rise, -1 for a real fall, and 0 if the interval of their ratio includes 1."""
+def direction(before: Estimate, after: Estimate, years_apart: int) -> int:
+    """1 for a real rise and -1 for a real fall. See docs/replicates.md."""
     with np.errstate(divide="ignore", invalid="ignore"):
         (start, start_low), (end, end_low) = np.log([before[:2], after[:2]])
-        reach = np.hypot(start - start_low, end - end_low)  # `high` stops at a probability of 1
-        return int(end - start > reach) - int(start - end > reach)
+        reaches = [start - start_low, end - end_low]  # `high` stops at a probability of 1
+        needed = np.minimum(sum(reaches), np.linalg.norm([*reaches, WANDER * years_apart**0.5]))
+        return int(end - start > needed) - int(start - end > needed)
