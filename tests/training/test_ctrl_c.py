@@ -26,6 +26,14 @@ with reporting_to(None):
 """
 
 
+@pytest.fixture(autouse=True)
+def in_the_foreground():
+    """A script's background job inherits an ignored Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def interrupted(command, cue, **options):
     """What it prints after the line with `cue`, at which its process group gets SIGINT."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
