@@ -156,7 +156,7 @@ def project(tmp_path_factory):
         update_config(settings, yaml.safe_load(Path("workflow/presets/demo.yaml").read_text()))
         smaller = {"training": {"min_tokens": 100}, "scilit": {"training": {"epochs": 1}}}
         update_config(settings, {"inputs": {"sources": None}, **smaller})
-        dated = {"text": ["a quark", "a graph"] * 15, "label": ["a", "b"] * 15, "year": 2014}
+        dated = {"text": ["a quark", "a graph"] * 15, "label": ["a", "b"] * 15, "year": 2010}
         pandas.DataFrame(dated).to_csv("labels.csv")
         settings["evaluation"]["walk_forward"] = [{"name": "field", "file": "labels.csv"}]
         Path("config.yaml").write_text(yaml.safe_dump(settings))
@@ -209,6 +209,9 @@ def run_snakefile(block, folder):
 @pytest.mark.parametrize("page", sorted({b.page for b in RUNNABLE}), ids=lambda page: page.name)
 def test_a_reader_can_follow_the_page_from_top_to_bottom(project, tmp_path, page):
     folder = shutil.copytree(project, tmp_path / "project", symlinks=True)
+    if page.name == "replicates.md":  # whose reader sets this first
+        settings = yaml.safe_load((folder / "config.yaml").read_text())
+        (folder / "config.yaml").write_text(yaml.safe_dump(settings | {"replicates": 3}))
     for block in (block for block in RUNNABLE if block.page == page):
         if block.language == "sh":
             run_shell(block, folder)
