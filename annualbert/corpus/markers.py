@@ -1,5 +1,7 @@
 """The placeholders that stand in the text for what is not prose."""
 
+import re
+
 CITE = "[CITE]"
 EQU = "[EQU]"
 FIG = "[FIG]"
@@ -7,3 +9,4 @@ REF = "[REF]"
 SEC = "[SEC]"
 
 MARKERS = (CITE, EQU, FIG, REF, SEC)
+ANY_MARKER = re.compile("|".join(map(re.escape, MARKERS)))

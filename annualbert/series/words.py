@@ -17,6 +17,7 @@ from annualbert.analyses.encoders.fill_mask import (
     log_probabilities,
 )
 from annualbert.analyses.encoders.word_lookup import Entry
+from annualbert.analyses.mining.intervals import Estimate
 from annualbert.analyses.mining.words import change, trends
 from annualbert.errors import UserError, warn
 from annualbert.series.corpus import Corpus
@@ -79,14 +80,22 @@ def trend(
     lines = {
         w: trends.line([p.logs for p in own], [p.uses for p in own]) for w, own in points.items()
     }
+    moved = {word: _moves(line, years) for word, line in lines.items()}
     entered = {word: models.entry_year(word, spaced) for word in words}
     for (place, year), word in product(enumerate(years), words):
         (status, _, rank, uses), (value, *interval) = points[word][place], lines[word][place]
         rate = models.history.per_million(uses, year)
-        first = next((n for n, each in enumerate(lines[word]) if not isnan(each.value)), 0)
-        moved = trends.direction(lines[word][first], lines[word][place], abs(year - years[first]))
-        real = {1: "rise", -1: "fall"}.get(moved)
-        yield year, word, status, value, rank, uses, rate, entered[word], *interval, real
+        doubt = *interval, moved[word][place]
+        yield year, word, status, value, rank, uses, rate, entered[word], *doubt
+
+
+def _moves(line: Sequence[Estimate], years: Sequence[int]) -> list[str | None]:
+    """Since the first year that has the word."""
+    first = next((place for place, each in enumerate(line) if not isnan(each.value)), 0)
+    return [
+        {1: "rise", -1: "fall"}.get(trends.direction(line[first], each, abs(year - years[first])))
+        for each, year in zip(line, years, strict=True)
+    ]
 
 
 def _heldout_uses(corpus: Corpus, word: str) -> list[Any]:

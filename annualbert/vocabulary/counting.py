@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from annualbert.corpus.markers import MARKERS
+from annualbert.corpus.markers import ANY_MARKER
 from annualbert.corpus.shards import read_papers
 from annualbert.parallel import Map
 from annualbert.vocabulary.tokenizer import split_words
@@ -20,7 +20,6 @@ COUNTS = "counts.parquet"
 _COLUMNS = pa.schema({"word": pa.string(), "count": pa.int64(), "uses": pa.int64()}, FORMAT)
 # spaCy would cut a marker in three, so a plain word takes its place.
 _STAND_IN = "xxmarkerxx"
-_MARKER = re.compile("|".join(map(re.escape, MARKERS)))
 _JOINED_STAND_IN = re.compile(rf"(?<=\w)(?={_STAND_IN})|(?<={_STAND_IN})(?=\w)")
 
 
@@ -39,7 +38,7 @@ def count_words(texts: Iterable[str]) -> Counter[str]:
     """The lower-case words of the texts, without their markers."""
     tokenizer, hashes = _spacy_tokenizer(), Counter[int]()
     for text in texts:
-        unmarked = _JOINED_STAND_IN.sub(" ", _MARKER.sub(_STAND_IN, text))
+        unmarked = _JOINED_STAND_IN.sub(" ", ANY_MARKER.sub(_STAND_IN, text))
         hashes.update(tokenizer(unmarked).to_array("LOWER").tolist())
     counts = ((tokenizer.vocab.strings[each], count) for each, count in hashes.items())
     return Counter({word: n for word, n in counts if _STAND_IN not in word and not word.isspace()})

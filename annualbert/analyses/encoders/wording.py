@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from annualbert.corpus.citations import with_cite_markers
-from annualbert.corpus.markers import MARKERS
+from annualbert.corpus.markers import ANY_MARKER, MARKERS
 from annualbert.corpus.terms import reads_tex
 from annualbert.corpus.tex.abstract import abstract_text
 from annualbert.storage.layout import PROVENANCE
@@ -14,7 +14,6 @@ from annualbert.training.provenance import read_provenance
 
 _TREEBANK = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
 _ESCAPE = re.compile(f"-({'|'.join(_TREEBANK)})-")
-_MARKER = re.compile("|".join(map(re.escape, MARKERS)))
 # Data sets that were split into words have spaces where writers put none.
 _LOOSE_SPACE = re.compile(r"(?<=\() | (?=[),.;:?!](?: |$))")
 
@@ -25,7 +24,7 @@ def unescaped(word: str) -> str:
 
 def without_markers(text: str) -> str:
     """The corpus no longer has what they stand for."""
-    return _LOOSE_SPACE.sub("", " ".join(_MARKER.sub(" ", text).split()))
+    return _LOOSE_SPACE.sub("", " ".join(ANY_MARKER.sub(" ", text).split()))
 
 
 def knows_markers(folder: Path, tokenizer: Any) -> bool:

@@ -1,6 +1,5 @@
 """A word's context is the topic of the whole abstract: its vector by latent semantic analysis."""
 
-import re
 from collections import Counter
 from math import log
 from sys import intern
@@ -14,13 +13,12 @@ from sklearn.preprocessing import normalize
 from annualbert.analyses.encoders.texts import read_lines
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.analyses.mining.words.distances import GROUPS, Uses, shifts_and_floors
-from annualbert.corpus.markers import MARKERS
+from annualbert.corpus.markers import ANY_MARKER
 from annualbert.vocabulary.tokenizer import split_words
 
 DIMENSIONS = 100
 SHOWN = 6  # neighbours, and words beside it
 REACH = 2  # of "beside", on each side
-_MARKER = re.compile("|".join(map(re.escape, MARKERS)))
 
 Papers = list[list[str]]
 
@@ -70,7 +68,7 @@ def compare_topics(
 
 def plain_words(text: str) -> list[str]:
     """Of three letters or more, which leaves out symbols, numbers and most units."""
-    words = split_words(_MARKER.sub(" ", text))
+    words = split_words(ANY_MARKER.sub(" ", text))
     return [intern(word) for word in words if len(word) > 2 and word.isalpha()]
 
 
