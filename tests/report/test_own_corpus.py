@@ -23,7 +23,7 @@ SETTINGS = {
     "evaluation": {"baselines": [], "tasks": []},
     "mining": {"shifts": {"min_count": 5}},
 }
-OF_ARXIV = r"(?i)\bpapers?\b|abstract|arxiv|resnet|\bscien|neural|\bfields?\b|\bnone\b"
+OF_ARXIV = r"(?i)\bpapers?\b|abstract|arxiv|resnet|(?<!pre)scien|neural|\bfields?\b|\bnone\b"
 
 
 @pytest.fixture(scope="module")
