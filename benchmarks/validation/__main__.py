@@ -1,4 +1,4 @@
-"""Run the checks of docs/validation.md, and print ours beside the simple method."""
+"""Make the manual's figures from real data, and print ours beside the simple method."""
 
 import argparse
 import warnings
@@ -6,7 +6,17 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks.validation import dating, meaning, placebo, prescience, pretrained, seeds
+from benchmarks.validation import (
+    citations,
+    dating,
+    finder,
+    meaning,
+    placebo,
+    prescience,
+    pretrained,
+    seeds,
+    tasks,
+)
 from benchmarks.validation.projects import Projects
 
 CHECKS = {
@@ -20,12 +30,16 @@ CHECKS = {
     "speeches": dating.speeches,
     "minutes": pretrained.minutes,
     "stance": pretrained.stance,
+    "tasks": tasks.tasks,
+    "links": citations.hidden,
+    "later-links": citations.later,
+    "finder": finder.journals,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds corpora/ and change/")
+    parser.add_argument("data", type=Path, help="holds the files that docs/validation.md lists")
     parser.add_argument("folder", type=Path, help="for the trained series, which are reused")
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS))
     arguments = parser.parse_args()

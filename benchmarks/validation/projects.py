@@ -48,15 +48,15 @@ class Projects:
         years, corpus = {"base": 2009, "last": last}, self.file("corpora/robotics.jsonl.gz")
         return self.made(name, corpus, target, years=years, **ROBOTICS, **settings)
 
-    def made(self, name: str, metadata: Path, target: str, **settings: Any) -> Path:
+    def made(self, name: str, metadata: Path | None, target: str, **settings: Any) -> Path:
         """The results/ of a project at laptop size, once Snakemake has made the target."""
         project, log = self.folder / name, self.folder / f"{name}.log"
         if not project.exists():
             create_project(project)
         config = yaml.safe_load(shipped("workflow/presets/laptop.yaml").read_text())
-        update_config(
-            config, {"inputs": {"metadata": str(metadata)}, "store": "../store", **settings}
-        )
+        inputs = {"metadata": str(metadata) if metadata else None}
+        for changes in ({"inputs": inputs, "store": "../store"}, settings):
+            update_config(config, changes)
         (project / "config.yaml").write_text(yaml.safe_dump(config))
         # A model of this size gains little from a second thread, so chains run side by side.
         threads = [f"{rule}=1" for rule in ("train", "training_cells", "gpu_cells")]
