@@ -22,6 +22,11 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     export.set_defaults(command=_export)
     export.add_argument("folder", type=Path, metavar="DIR", help="new or empty")
     export.add_argument("--license", help="the Hub's name for it, such as cc-by-4.0")
+    export.add_argument(
+        "--report",
+        action="store_true",
+        help="add the report and tables, which quote the corpus",
+    )
 
     gc = commands.add_parser("gc", help="list what the store holds and the series does not need")
     gc.set_defaults(command=_gc)
@@ -55,7 +60,7 @@ def _verify(arguments: argparse.Namespace) -> None:
 def _export(arguments: argparse.Namespace) -> None:
     from annualbert.export.stage import export
 
-    models = export(arguments.folder, _store(arguments), arguments.license)
+    models = export(arguments.folder, _store(arguments), arguments.license, arguments.report)
     print(f"Exported {len(models)} model(s) to {arguments.folder}: {', '.join(models)}.")
 
 

@@ -14,7 +14,11 @@ from annualbert.training.job import Job
 
 
 def series_card(
-    jobs: Sequence[Job], models: Mapping[str, Any], methods: str, licence: str | None
+    jobs: Sequence[Job],
+    models: Mapping[str, Any],
+    methods: str,
+    licence: str | None,
+    with_report: bool,
 ) -> str:
     front = {"library_name": "transformers", "pipeline_tag": "fill-mask", "tags": ["annualbert"]}
     templates = Environment(
@@ -30,6 +34,7 @@ def series_card(
         yearly=[job for job in jobs if job.name != layout.ONE_TIME],
         models=models,
         methods=methods,
+        with_report=with_report,
         cautions=filter(None, [lookahead(jobs), unchecked_cutoff(jobs)]),
     )
 

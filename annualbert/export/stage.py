@@ -12,6 +12,7 @@ from annualbert.chain.verify import verify
 from annualbert.errors import UserError
 from annualbert.export import card, manifest
 from annualbert.export.papers import with_its_corpus, write_papers
+from annualbert.export.report import report_files
 from annualbert.export.settings import config_text
 from annualbert.storage import layout
 from annualbert.storage.files import atomically, digest
@@ -22,7 +23,9 @@ from annualbert.training.job import Job
 from annualbert.training.provenance import CARD, job_of, read_provenance
 
 
-def export(target: Path, store: Store, licence: str | None = None) -> list[str]:
+def export(
+    target: Path, store: Store, licence: str | None = None, with_report: bool = False
+) -> list[str]:
     """Call it in the project's folder. Returns the models' titles."""
     target = target.expanduser().resolve()
     _require_room(target)
@@ -37,6 +40,8 @@ def export(target: Path, store: Store, licence: str | None = None) -> list[str]:
     try:
         with atomically(target) as draft:
             draft.mkdir()
+            for file in report_files() if with_report else ():
+                _copy(file, draft)
             _write(jobs, store, licence, draft)
             _require_room(target)  # whatever came to lie there meanwhile would be replaced
     except OSError as error:
@@ -70,7 +75,9 @@ def _write(jobs: Sequence[Job], store: Store, licence: str | None, folder: Path)
     texts = {
         manifest.METHODS: methods + "\n",
         manifest.CONFIG: config_text(jobs, SeriesRecord.load(store).frozen_through),
-        CARD: card.series_card(jobs, models, methods, licence),
+        CARD: card.series_card(
+            jobs, models, methods, licence, (folder / layout.REPORT.name).exists()
+        ),
     }
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
@@ -88,7 +95,7 @@ def _copy_model(name: str, folder: Path) -> None:
 
 
 def _copy(file: Path, folder: Path) -> None:
-    """Its bytes alone: results/ shows the store through read-only links."""
+    """Its bytes alone, since files in results/ may be read-only."""
     copy = folder / file.relative_to(layout.RESULTS)
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(file, copy)

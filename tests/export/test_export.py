@@ -23,7 +23,7 @@ from annualbert.errors import UserError
 from annualbert.export import manifest
 from annualbert.export.stage import export
 from annualbert.storage.store import Store
-from tests.inline_steps import prepare, train, write_dump
+from tests.inline_steps import analyse, prepare, step, train, write_dump
 from tests.workflow.project import TINY, papers_of
 
 STORE, BUDGET, HELDOUT = Store(Path("store")), 300, 0.25
@@ -209,6 +209,35 @@ def test_what_cannot_be_vouched_for_is_refused_and_nothing_is_left(
     with pytest.raises(UserError, match=message):
         export(tmp_path / "series", STORE)
     assert list(tmp_path.iterdir()) == [project]
+
+
+def test_a_co_author_gets_the_report_and_its_tables_only_while_they_are_current(
+    project, monkeypatch, capsys
+):
+    def hand_over(folder):
+        return command(monkeypatch, capsys, "export", folder, "--report")
+
+    assert "Run `snakemake report`" in hand_over("early")
+    settings = SETTINGS | {"inputs": {"metadata": str(project / "dump.json")}}
+    run = train(settings)
+    analyse(run, "new_words")
+    step(run, "report")
+    Path("results/report/my-notes.txt").write_text("private")
+    assert "Exported 4" in hand_over("series")
+    exhibits = [file.relative_to("results") for file in Path("results/report").glob("*/*")]
+    for name in ("report.html", "mining/new_words.csv", *exhibits):
+        content = Path("series", name).read_bytes()
+        assert content == Path("results", name).read_bytes() and bytes(project) not in content
+    assert exhibits and not Path("series/report/my-notes.txt").exists()
+    assert "`report.html`" in Path("series/README.md").read_text()
+    assert not manifest.export_faults(Path("series"))
+    export(Path("models"), STORE)
+    assert not [*Path("models").rglob("*.csv"), *Path("models").rglob("*.html")]
+
+    Path("results/mining/new_words.csv").write_text("edited")
+    assert "new_words.csv has changed" in hand_over("edited")
+    step(prepare(settings | {"seed": 4}), "preview")
+    assert "Only a sound, current" in hand_over("stale") and not Path("stale").exists()
 
 
 def test_a_folder_must_be_new_or_empty(project, monkeypatch, capsys):
