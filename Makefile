@@ -16,7 +16,7 @@ $(INSTALLED): pyproject.toml
 
 # TARGETS, if given, makes only part of it.
 demo: $(INSTALLED)
-	$(BIN)/python -m annualbert demo demo $(TARGETS)
+	@$(BIN)/python -m annualbert demo demo $(TARGETS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -5,10 +5,10 @@ import os
 import sys
 
 from annualbert import __version__
-from annualbert.cli import journals, papers, project, questions, upkeep
+from annualbert.cli import demo, journals, papers, project, questions, upkeep
 from annualbert.logs import reporting_to
 
-GROUPS = (project, questions, journals, papers, upkeep)
+GROUPS = (demo, project, questions, journals, papers, upkeep)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,19 +1,14 @@
-"""`init`, `check` and `demo`: starting a project."""
+"""`init` and `check`: starting a project."""
 
 import argparse
 import shlex
-import subprocess
-import sys
 from collections.abc import Iterable
 from contextlib import chdir
 from pathlib import Path
 
 from annualbert.cli.check.findings import Finding, Verdict
 from annualbert.errors import UserError
-from annualbert.shipped import shipped
 from annualbert.storage import layout
-
-DEMO_SETTINGS = ("config.yaml", "workflow/presets/demo.yaml")
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -33,11 +28,6 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     )
     check.add_argument("--sdm", choices=["conda"], help="if jobs will run in conda environments")
     check.add_argument("--directory", type=Path, default=Path(), help="the project, if not here")
-
-    demo = commands.add_parser("demo", help="run everything on generated papers, in a new project")
-    demo.set_defaults(command=_demo)
-    demo.add_argument("folder", type=Path, metavar="DIR")
-    demo.add_argument("targets", nargs=argparse.REMAINDER, help="and options, for Snakemake")
 
 
 def _init(arguments: argparse.Namespace) -> None:
@@ -116,32 +106,3 @@ def _trial(configs: list[Path], profile: str | None) -> None:
         trial_as_a_job(configs, size, profile)
     else:
         trial_here(load_config(configs, size))
-
-
-def _demo(arguments: argparse.Namespace) -> None:
-    from annualbert.cli.creation import create_project
-    from annualbert.demo.inputs import write_inputs
-    from annualbert.demo.miniature import METADATA
-
-    folder = arguments.folder
-    # `write_inputs` refuses a real dump, but a project may keep its own elsewhere.
-    in_use = any((folder / name).exists() for name in ("Snakefile", "config.yaml", layout.RESULTS))
-    if folder.is_file() or (in_use and not (folder / METADATA).exists()):
-        raise UserError(f"{folder} is in use, and not for the demo. Give a new folder.")
-    print(write_inputs(folder), flush=True)
-    create_project(folder)
-    settings = [str(shipped(file)) for file in DEMO_SETTINGS]  # the folder's copies may be old
-    # These jobs are mostly start-up here, so several at once use the cores better than threads do.
-    threads = [f"{rule}=1" for rule in ("train", "cpu_cells", "gpu_cells", "training_cells")]
-    options = [*arguments.targets, "--quiet", "all", "--set-threads", *threads]
-    options += ["--configfile", *settings]
-    with subprocess.Popen([sys.executable, "-m", "snakemake", *options], cwd=folder) as snakemake:
-        try:
-            status = snakemake.wait()
-        except KeyboardInterrupt:
-            snakemake.wait()  # it had the signal too, and its jobs are saving
-            raise UserError("The demo was stopped. The same command continues it.") from None
-    if status:
-        raise UserError(f"The demo failed: see above, and {folder / 'logs'}.")
-    if (report := folder.absolute() / layout.REPORT).exists():
-        print(f"The report, on generated data: {report}")

@@ -53,7 +53,11 @@ def make_demo(folder):
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.splitlines()[-1].endswith(str(folder / "demo/results/report.html"))
+    lines = (done.stdout + done.stderr).splitlines()
+    assert len(lines) < 15 and lines[-1].endswith(str(folder / "demo/results/report.html"))
+    assert re.search(r"python.* in 2013 .* in 2013", done.stdout)
+    assert re.search(r"blockchain.* in 2015 .* in 2015", done.stdout)
+    assert re.search(r"transformer.* shift .*transformer", done.stdout)
     return folder / "demo/results"
 
 
