@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, embedding_bag
 
@@ -15,9 +16,8 @@ from annualbert.analyses.evaluation.links.predictors import adjacency
 from annualbert.config.links import GraphSage
 from annualbert.errors import UserError
 
-PAPERS_FOR_SCALE = 20_000
+PAIRS_TO_START = 20_000
 PAPERS_AT_ONCE = 16_384
-COSINE_WEIGHT = 10.0  # at the start
 
 
 class Neighbourhoods:
@@ -60,10 +60,13 @@ class Network(nn.Module):
             nn.init.zeros_(layer.bias)
         read = (3 if similarity else 2) * width
         self.mlp = nn.Sequential(nn.Linear(read, width), nn.ReLU(), nn.Linear(width, 1))
-        self.cosine_weight = nn.Parameter(torch.ones(()))
+        self.by_cosine = nn.Linear(1, 1)
 
     def standardised(self, rows: Tensor) -> Tensor:
         return rows.float().sub_(self.centre).div_(self.scale)
+
+    def cosines(self, features: Tensor) -> Tensor:
+        return cosine_similarity(*self.standardised(features))[:, None]
 
     def first_states(self, features: Tensor, graph: Neighbourhoods, papers: Tensor) -> Tensor:
         members, starts = graph.of(papers)
@@ -76,8 +79,7 @@ class Network(nn.Module):
         forth, back = (self.mlp(torch.cat([*pair, *more], 1))[:, 0] for pair in ((u, v), (v, u)))
         log_odds = (forth + back) / 2
         if self.similarity:
-            cosines = cosine_similarity(*self.standardised(features))
-            log_odds = log_odds + COSINE_WEIGHT * self.cosine_weight * cosines
+            log_odds = log_odds + self.by_cosine(self.cosines(features))[:, 0]
         return log_odds
 
 
@@ -96,7 +98,7 @@ class GraphSageModel:
         optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
         for examples in rounds:
             if not steps:
-                self._set_scale(examples)
+                self._start(examples.first(PAIRS_TO_START // 2))
             graph = Neighbourhoods(examples, settings.fan_out, self._device)
             count = len(examples.links)
             for batch in np.array_split(np.arange(count), math.ceil(count / settings.batch_size)):
@@ -146,9 +148,15 @@ class GraphSageModel:
     def _ends(self, pairs: np.ndarray) -> Tensor:
         return torch.from_numpy(pairs.T).long().contiguous().to(self._device)
 
-    def _set_scale(self, examples: Examples) -> None:
-        """Encoders' vectors differ in length, and most of each is shared by all texts."""
-        some = examples.pairs[:: max(1, len(examples.pairs) // PAPERS_FOR_SCALE)]
-        sample = self._features[self._ends(some).unique()].float()
-        self._network.centre.copy_(sample.mean(0))
-        self._network.scale.fill_(float((sample - sample.mean(0)).square().mean().sqrt()) or 1.0)
+    @torch.no_grad()
+    def _start(self, examples: Examples) -> None:
+        """Standardise the features, and begin at the best prediction by their cosine alone."""
+        network, ends = self._network, self._ends(examples.pairs)
+        # Encoders' vectors differ in length, and most of each is shared by all texts.
+        sample = self._features[ends.unique()].float()
+        network.centre.copy_(sample.mean(0))
+        network.scale.fill_(float((sample - sample.mean(0)).square().mean().sqrt()) or 1.0)
+        cosines = network.cosines(self._features[ends]).cpu().numpy()
+        alone = LogisticRegression().fit(cosines, examples.labels)
+        network.by_cosine.weight.fill_(alone.coef_.item())
+        network.by_cosine.bias.fill_(alone.intercept_.item())
