@@ -29,12 +29,7 @@ class Setting(NamedTuple):
 
 def fitted_config(corpus: str) -> tuple[str, Years]:
     path = Path(corpus).expanduser().absolute()
-    try:
-        files = input_files("metadata", [str(path)])
-    except UserError:  # its cure is for a config that points at arXiv's dump
-        cure = "Give `--corpus` a folder, an archive or a table."
-        raise UserError(f"No file is at {path}. {cure}") from None
-    found = survey(files)
+    found = survey(input_files("metadata", [str(path)]))
     _require_usable(found, corpus)
     years, why = _years(found)
     lines = [

@@ -3,13 +3,19 @@
 import glob
 from pathlib import Path
 
+from annualbert.config.schema import Inputs
 from annualbert.errors import UserError
 
-WHERE_TO_GET = {
-    "metadata": "It is arXiv's metadata snapshot, with the title and abstract of every paper. "
+_SNAPSHOT_NAME = Path(Inputs().metadata[0]).name
+_WHERE_TO_GET_THE_SNAPSHOT = (
+    "It is arXiv's metadata snapshot, with the title and abstract of every paper. "
     "Download it from https://www.kaggle.com/datasets/Cornell-University/arxiv and put it there, "
     "or point `inputs.metadata` at it (the zip as downloaded will do). "
-    "docs/metadata.md lists other formats.",
+    "docs/metadata.md lists other formats."
+)
+_WHERE_TO_GET = {
+    "metadata": "Give the path of your corpus: a table or a dump (see docs/metadata.md), or a "
+    "folder or archive of documents (see docs/documents.md).",
     "sources": "These are arXiv's bulk tars (arXiv_src_*.tar, arXiv_pdf_*.tar), or a folder of "
     "e-prints or PDFs. See https://info.arxiv.org/help/bulk_data_s3.html and docs/full-text.md, "
     "or set `inputs.sources: null` to train on titles and abstracts.",
@@ -23,7 +29,9 @@ WHERE_TO_GET = {
 
 
 def missing_input(key: str, pattern: str) -> UserError:
-    return UserError(f"`inputs.{key}`: nothing is at {pattern}. {WHERE_TO_GET[key]}")
+    is_snapshot = key == "metadata" and Path(pattern).name == _SNAPSHOT_NAME
+    advice = _WHERE_TO_GET_THE_SNAPSHOT if is_snapshot else _WHERE_TO_GET[key]
+    return UserError(f"`inputs.{key}`: nothing is at {pattern}. {advice}")
 
 
 def matches(pattern: str) -> list[Path]:

@@ -50,7 +50,7 @@ def test_a_corpus_that_cannot_give_a_series_is_refused_with_the_cause(tmp_path, 
 
 @pytest.mark.parametrize("name", ["", "mistyped"], ids=["an empty folder", "a wrong path"])
 def test_a_corpus_that_is_not_there_is_not_taken_for_arxivs(tmp_path, name):
-    with pytest.raises(UserError, match=r"No file is at .* Give `--corpus`"):
+    with pytest.raises(UserError, match=r"nothing is at .*\. Give the path of your corpus"):
         fitted(tmp_path / name)
 
 

@@ -76,5 +76,11 @@ def test_an_input_is_a_path_a_folder_a_glob_or_a_list(tmp_path):
 
 
 def test_a_missing_input_says_what_it_is_and_where_to_get_it(tmp_path):
-    with pytest.raises(UserError, match=r"nowhere\.json.*metadata snapshot.*kaggle\.com"):
-        input_files("metadata", [str(tmp_path / "nowhere.json")])
+    with pytest.raises(UserError, match=r"snapshot\.json.*metadata snapshot.*kaggle\.com"):
+        input_files("metadata", [str(tmp_path / "arxiv-metadata-oai-snapshot.json")])
+
+
+def test_a_missing_corpus_of_ones_own_is_not_taken_for_arxivs(tmp_path):
+    with pytest.raises(UserError, match=r"speeches\. Give the path of your corpus") as error:
+        input_files("metadata", [str(tmp_path / "speeches")])
+    assert "arXiv" not in str(error.value)
