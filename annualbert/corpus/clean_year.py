@@ -16,7 +16,8 @@ from annualbert.corpus.heldout import is_heldout_passage
 from annualbert.corpus.record import Record
 from annualbert.corpus.shards import Outcome
 from annualbert.corpus.sorting import scratch_database, source_hash
-from annualbert.corpus.sources.extracted import ExtractedPaper, ExtractedText, preference
+from annualbert.corpus.sources.extracted import ExtractedText, preference
+from annualbert.corpus.sources.text_files import ExtractedPaper
 from annualbert.parallel import Map
 from annualbert.storage import layout
 

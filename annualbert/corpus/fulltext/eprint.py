@@ -38,11 +38,7 @@ _CODECS = {"applemac": "mac_roman", "latin1": "cp1252", "latin9": "iso8859-15"}
 
 
 class Unusable(Exception):
-    """This source gives no text. The reason is a fixed phrase that a report can count."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
+    """This source gives no text. The message is a fixed phrase that a report can count."""
 
 
 @dataclass(frozen=True)

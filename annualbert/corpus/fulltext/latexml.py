@@ -54,7 +54,7 @@ def _probe(program: str) -> None:
         _convert({"probe.tex": _PROBE}, "probe.tex", _PROBE_SECONDS)
     except Unusable as error:
         raise UserError(
-            f"{program} cannot convert a one-line paper ({error.reason}). "
+            f"{program} cannot convert a one-line paper ({error}). "
             f"Reinstall LaTeXML (`apt install --reinstall latexml`), {_INSTEAD}"
         ) from error
 

@@ -9,8 +9,6 @@ from annualbert.corpus.sources.rows import read_rows
 from annualbert.corpus.sources.text_files import ExtractedPaper, TextFile
 from annualbert.errors import UserError
 
-__all__ = ["ExtractedPaper", "ExtractedText", "preference"]
-
 _RANK = {None: 0, "pdf": 1, "html": 2, "latex": 3, "latexml": 4}
 
 

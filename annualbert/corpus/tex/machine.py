@@ -149,15 +149,14 @@ class Machine(Stream):
 
     def expanded(self, tokens: list[str]) -> list[str]:
         """The tokens as `\\edef` would store them."""
-        outer, self.stack = self.stack, tokens[::-1]
         result = []
-        while self.stack:
-            if self.take("\\noexpand") or self.take("\\protect"):
-                result += self.stack[-1:]
-                del self.stack[-1:]
-            elif self.is_locked(self.peek()) or not self.expand_next():
-                result.append(self.stack.pop())
-        self.stack = outer
+        with self.reading(tokens):
+            while self.stack:
+                if self.take("\\noexpand") or self.take("\\protect"):
+                    result += self.stack[-1:]
+                    del self.stack[-1:]
+                elif self.is_locked(self.peek()) or not self.expand_next():
+                    result.append(self.stack.pop())
         return result
 
     def name(self) -> str:

@@ -47,7 +47,7 @@ def zipped(files):
 def reason(data):
     with pytest.raises(Unusable) as refusal:
         open_eprint(data)
-    return refusal.value.reason
+    return str(refusal.value)
 
 
 @pytest.mark.parametrize(

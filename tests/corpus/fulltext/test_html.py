@@ -176,7 +176,7 @@ def test_any_markup_gives_tidy_paragraphs_or_a_refusal(pieces):
     try:
         paragraphs = html_paragraphs("".join(pieces))
     except Unusable as error:
-        assert error.reason == "no text"
+        assert str(error) == "no text"
     else:
         assert all(text == " ".join(text.split()) != "" for text in paragraphs)
         assert all(unicodedata.is_normalized("NFC", text) for text in paragraphs)

@@ -50,7 +50,7 @@ def outcome(body, files=()):
     try:
         return " ".join(convert(body, files))
     except Unusable as error:
-        return error.reason
+        return str(error)
 
 
 def test_a_paper_gives_its_prose_with_markers(converter):

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from annualbert.config.schema import Fulltext
 from annualbert.corpus.fulltext import routes
 from annualbert.corpus.sources import rows
-from annualbert.corpus.sources.extracted import ExtractedPaper, preference
+from annualbert.corpus.sources.extracted import preference
+from annualbert.corpus.sources.text_files import ExtractedPaper
 from annualbert.errors import UserError
 from tests.corpus.sources.archive import Archive, body, eprint, month
 

@@ -33,7 +33,7 @@ def latex(body, preamble="", **others):
 def refusal(body, **others):
     with pytest.raises(Unusable) as raised:
         latex(body, **others)
-    return raised.value.reason
+    return str(raised.value)
 
 
 def test_a_paper_gives_its_prose_in_reading_order_and_nothing_else():
@@ -249,7 +249,7 @@ def test_real_papers_yield_their_body_with_hardly_any_tex_left(shared_data):
         try:
             eprint = open_eprint(data)
         except Unusable as error:
-            assert error.reason in ("withdrawn", "encrypted"), name
+            assert str(error) in ("withdrawn", "encrypted"), name
             continue
         if eprint.pdf or eprint.html:
             continue
