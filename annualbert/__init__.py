@@ -13,7 +13,7 @@ _MODULES = {"JournalFinder": "scilit.finder", "Series": "series.series"}
 
 
 def __getattr__(name: str) -> Any:
-    """They bring in torch, which the workflow and `--help` must not wait for."""
+    """Import the public classes on first use, so the workflow and `--help` do not load torch."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return resolve_name(f"{__name__}.{_MODULES[name]}:{name}")

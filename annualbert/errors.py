@@ -8,5 +8,5 @@ class UserError(Exception):
 
 
 def warn(message: str) -> None:
-    """A reason to doubt an answer."""
+    """Give the user a reason to doubt an answer."""
     warnings.warn(message, stacklevel=3)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-# They answer a stop, and are not meant to be given again.
+# A run that stops to ask suggests these, so leaving them out later is no forgotten flag.
 _ANSWERS = ("approve", "frozen_through")
 _SETTING_FLAGS = ("--configfile", "--configfiles", "--config", "-C")
 

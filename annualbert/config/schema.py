@@ -176,8 +176,8 @@ class Config(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_start_needs_fewer_uses(cls, given: Any) -> Any:
-        """Its corpus is usually small, and a rare word costs its tokenizer nothing."""
+    def _lower_min_count_for_a_pretrained_start(cls, given: Any) -> Any:
+        """The corpus is then usually small, and the model's tokenizer does not grow with a word."""
         training, vocab = given.get("training"), given.get("vocab", {})
         started = isinstance(training, dict) and training.get("start")
         if started and isinstance(vocab, dict) and vocab.get("min_count") is None:

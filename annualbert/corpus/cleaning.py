@@ -49,7 +49,7 @@ class Selection(NamedTuple):
 
 
 def clean_rows(record: Record, body: Body, selection: Selection) -> list[Paper]:
-    """Which passages are held out is settled later, over the whole year."""
+    """Which passages are held out is decided later, over the whole year."""
     if body.sentences or not selection.passage_words or not is_long(record.abstract):
         return [clean_paper(record, body, selection)]
     whole = clean_paper(record._replace(abstract=""), body, selection)._replace(heldout=False)

@@ -9,7 +9,10 @@ _ASCII = bytes(range(128))
 
 
 def is_legacy(start: bytes) -> bool:
-    """Not for one stray byte in UTF-8: chardet would name an encoding that garbles all the rest."""
+    """Whether most bytes outside ASCII are not valid UTF-8.
+
+    One stray byte is not enough: chardet would name an encoding that garbles all the rest.
+    """
     strays = len(start) - len(start.decode(errors="ignore").encode())
     return 2 * strays > len(start.translate(None, _ASCII))
 

@@ -13,7 +13,7 @@ class Record(NamedTuple):
     abstract: str
     categories: tuple[str, ...] = ()  # the primary one first; a table's labels
     version: int = 0  # the latest that the dump knows; 0 where it does not say
-    updated: str = ""  # ISO date of the record itself, which settles duplicates
+    updated: str = ""  # ISO date of the record itself, which decides between duplicates
     revised: int | None = None  # year of the latest version; None where the dump does not say
     withdrawn: bool = False
     tex: bool = True  # False where `$` and `\` in the text are plain characters

@@ -47,9 +47,8 @@ NOTICE = re.compile(
     | This\ article\ is\ protected\ by\ copyright""",
     re.VERBOSE,
 )
-NOTICE_HINT = re.compile(
-    r"[©Ⓒⓒ]|\([Cc]\)|COPY|opyright|Published|Rece|Submi|Acce|eserved"
-)  # quicker
+# A quick test that rules out most texts before NOTICE is tried.
+NOTICE_HINT = re.compile(r"[©Ⓒⓒ]|\([Cc]\)|COPY|opyright|Published|Rece|Submi|Acce|eserved")
 _SURE_SIGN = re.compile(rf"\(?(?:(?:Crown )?Copyright:? ?{_SIGN}|[©Ⓒⓒ]|\(C\))")
 _SENTENCE_END = re.compile(r"""[.!?)\]"”] ?\Z""")
 # A word in lower case that is no part of a publisher's name or of a notice's usual wording.
@@ -68,7 +67,7 @@ _OPENING_NOTICE = re.compile(
 
 
 def without_residue(text: str, tex: bool) -> str:
-    """Of one line in NFC."""
+    """`text` is one line in NFC, and so is the result."""
     if "<" in text or "&" in text:
         text = until_settled(_unwrapped_tex if tex else unwrapped, text)
         text = " ".join(unicodedata.normalize("NFC", text).split())
@@ -78,7 +77,7 @@ def without_residue(text: str, tex: bool) -> str:
 
 
 def without_notices(text: str) -> str:
-    """Only its ends can lose one, and a doubtful one stays."""
+    """Removes a copyright or publisher's notice from either end. A doubtful one stays."""
     if opening := _OPENING_NOTICE.match(text):
         text = text[opening.end() :]
     start = max(len(text) - NOTICE_REACH, 1)

@@ -20,13 +20,13 @@ def sampled(
 ) -> list[dict[str, Any]]:
     """In random order. Adding or removing one paper changes at most one of those drawn."""
 
-    def lot(paper: dict[str, Any]) -> bytes:
+    def rank(paper: dict[str, Any]) -> bytes:
         return content_hash(*seed, row_name(paper))
 
-    return sorted(papers, key=lot) if count is None else heapq.nsmallest(count, papers, key=lot)
+    return sorted(papers, key=rank) if count is None else heapq.nsmallest(count, papers, key=rank)
 
 
 def document_numbers(rows: Iterable[dict[str, Any]]) -> list[int]:
-    """Counted in their order. The passages of one document agree, so errors count documents."""
+    """Each row's document, numbered from 0: standard errors are over documents, not passages."""
     numbers: dict[str, int] = {}
     return [numbers.setdefault(row["id"], len(numbers)) for row in rows]

@@ -27,7 +27,7 @@ def content_hash(*parts: object) -> bytes:
 
 
 def source_hash(record: Record) -> bytes:
-    """Of what can reach training: neither categories nor dates."""
+    """A hash of the fields that can reach training, so without categories and dates."""
     return content_hash(record.id, record.title, record.abstract, record.withdrawn, record.tex)
 
 
@@ -114,7 +114,8 @@ class SortedRecords:
             of_year.source.update(source)
             of_year.details.update(details)
             if year != posted:
-                # Its first year depends on no text of it, and its new year on no other e-print.
+                # The year that it leaves hashes only its id and month. The year that it joins
+                # hashes its e-print, and no other e-print of the year that it leaves.
                 first.moved_to[year] += 1
                 first.details.update(content_hash(identifier, month))
                 of_year.details.update(content_hash(eprint))

@@ -66,7 +66,7 @@ def _columns(files: Sequence[Path]) -> Columns:
     words = {name: sum(len(text.split()) for text in texts[name]) for name in names}
     longest = max(names, key=words.__getitem__)
     # Beside an abstract, a longer column holds references or addresses.
-    is_settled = usual.abstract and (
+    text_is_certain = usual.abstract and (
         "abstract" in plain(usual.abstract) or words[longest] < 2 * words[usual.abstract]
     )
     dated = usual.dates or usual.events
@@ -74,13 +74,13 @@ def _columns(files: Sequence[Path]) -> Columns:
     latest = max(merits, key=merits.__getitem__)
     has_arxiv_ids = not dated and parse_id(str(rows[0].get(usual.id or "")))
     date = latest if len(dated) != 1 and merits[latest][0] and not has_arxiv_ids else None
-    return Columns(abstract=None if is_settled else longest, date=date)
+    return Columns(abstract=None if text_is_certain else longest, date=date)
 
 
 def _as_dates(column: str, rows: list[dict[str, Any]]) -> tuple[bool, bool, bool, float]:
-    """Whether it holds dates, that differ, with months; and how late they are.
+    """A sort key: the column holds dates, they differ, they have months, and their mean year.
 
-    A text is sure to exist by the latest of its dates, so that one cannot look ahead.
+    The latest column wins: a text surely exists by its latest date, so that gives no lookahead.
     """
     dates = []
     for value in (row[column] for row in rows if row.get(column)):

@@ -33,7 +33,7 @@ class Terms(NamedTuple):
 
     @property
     def samples(self) -> str:
-        """What the probes and the shifts read of the rows."""
+        """The texts that the probes and the search for shifts of meaning read."""
         return "abstracts" if self.of_arxiv else self.rows
 
     @property

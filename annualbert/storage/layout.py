@@ -108,7 +108,7 @@ def is_published(path: Path) -> bool:
 
 
 def published_names(results: Path = RESULTS) -> list[str]:
-    """The first chain, and then M_all."""
+    """The years of the first replicate's models, and then `all` if there is an M_all."""
     names = (folder.name.removeprefix("M_") for folder in results.glob("M_*"))
     return sorted(name for name in names if name == ONE_TIME or (name.isdigit() and len(name) == 4))
 

@@ -55,7 +55,7 @@ def is_locked(file: Path) -> bool:
 
 
 def require_flock(folder: Path) -> None:
-    """Before any job is queued."""
+    """Refuse a file system without locks now, and not in a job that has waited in a queue."""
     with TemporaryDirectory(prefix=".flock-", dir=folder) as scratch:
         if lock := try_lock(Path(scratch) / "lock"):
             lock.release()

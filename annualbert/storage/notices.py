@@ -12,13 +12,13 @@ from annualbert.storage.tables import printable
 
 
 def notify(heading: str, item: str, unless: Path | None = None) -> None:
-    """The items of one heading are listed together. `unless` is a path that may yet come back."""
+    """Items are listed by heading. One is left out if the path `unless` exists by then."""
     notice = {"heading": heading, "item": item, "unless": unless and str(unless)}
     write_json(layout.NOTICES / f"{time.time_ns()}-{token_hex(4)}.json", notice)
 
 
 def take_notices() -> list[str]:
-    """Those of a run that was killed wait for the next."""
+    """Return the waiting notices and delete them. Those of a killed run are among them."""
     items = defaultdict(list)
     for file in sorted(layout.NOTICES.glob("[!.]*")):
         notice = json.loads(file.read_bytes())

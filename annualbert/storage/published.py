@@ -72,7 +72,7 @@ def written_in_place(target: Path) -> Iterator[None]:
 
 
 def publish_copy(source: Path, target: Path) -> None:
-    """Show a folder of the store. If `target` has its files already, it is left as it is."""
+    """Copy a folder of the store to `target`, unless that has the same files already."""
     digests = digests_of(source)
     dropped = (receipt(target) or {}).keys() - digests.keys()
     if target.is_dir() and not dropped and not any(mismatches(target, digests)):
@@ -98,7 +98,7 @@ def unpublish_years(folder: Path, but: Collection[int]) -> None:
 
 
 def unpublish(target: Path, way_back: str | None = None) -> None:
-    """`way_back` tells the user at the end of the run, unless the path is back by then."""
+    """`way_back` says how to restore it, and is shown if it is still gone when the run ends."""
     if way_back and target.exists():
         notify(f"Taken out of {layout.RESULTS}/. {way_back}", str(target), unless=target)
     with suppress(FileNotFoundError):  # two jobs may do this at once
@@ -142,7 +142,7 @@ def rescue(target: Path, coming: Mapping[str, str] | None = None) -> None:
 
 
 def _is_linked_shard(file: Path) -> bool:
-    """As 0.2.0 published them, with no receipt. The store has the other link."""
+    """0.2.0 published shards as hard links to the store, with no receipt."""
     return file.match("part-*.parquet") and file.stat().st_nlink > 1
 
 

@@ -73,7 +73,7 @@ class SeriesRecord(BaseModel):
             )
 
     def keep_frozen_copy(self, store: Store) -> Path:
-        """The way back after a thaw, when the dump that was frozen is usually long gone."""
+        """Save the record before years are unfrozen: their dump is usually long gone."""
         state = self.model_dump(mode="json")
         path = _copy_in(store)
         path = path.with_stem(f"{path.stem}{_THAWED}{short(digest(state['accepted']))}")

@@ -27,7 +27,7 @@ SIZES, HASHES = ".sizes.json", ".sha256.json"
 SHARDS, SUMMARY = "shards", "summary.json"  # within a year of the corpus
 DERIVED = ("corpus", "counts", "tokenizers", "tokens")
 CACHED_TASKS = "cells"
-PRETRAINING_TASK = "pretraining"  # the kind of cached task that holds trained models
+PRETRAINING_TASK = "pretraining"  # the task type that holds trained models
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,10 @@ class Store:
             write_json(self / "store.json", {"format": FORMAT, "id": token_hex(8)})
 
     def make(self, entry: str, write: Callable[[Path], object]) -> bool:
-        """Unless it is there. Another project, or a job of a killed run, may be making it too."""
+        """Write the entry unless it is there, and say whether it was written.
+
+        The lock is for another project, or a job of a killed run, that may be making it too.
+        """
         with sole_writer(self / "locks" / entry):
             if self.holds(entry):
                 return False
@@ -182,7 +185,7 @@ def mirror(source: Path, target: Path, names: Iterable[str] | None = None) -> No
 
 
 def copy_files(source: Path, target: Path, names: Iterable[str]) -> None:
-    """Never as links, through which a write to one would reach the other."""
+    """Copies and not links, so that editing one file cannot change the other."""
     target.mkdir()
     for name in names:
         (target / name).parent.mkdir(parents=True, exist_ok=True)

@@ -50,7 +50,7 @@ def encodable(counts: Counter[str]) -> dict[str, int]:
 
 
 def in_pieces(counts: Counter[str]) -> Counter[str]:
-    """As the saved tokenizer reads them, which divides a few of spaCy's words."""
+    """The counts by the saved tokenizer's words: it divides a few that spaCy keeps whole."""
     pieces: Counter[str] = Counter()
     for word, count in counts.items():
         for piece in split_words(word):
@@ -59,9 +59,10 @@ def in_pieces(counts: Counter[str]) -> Counter[str]:
 
 
 def count_year(corpus: Path, in_parallel: Map, folder: Path) -> None:
-    """`count` is what lets a word enter, and `uses` is of the whole text.
+    """`count` decides when a word enters the vocabulary, and `uses` counts it in every text.
 
-    Every passage is in `count`: a word that few documents have could lose most of its uses.
+    `count` leaves out held-out papers but not held-out passages, which could hold most uses of a
+    word that few documents have.
     """
     trained, heldout, passages = totals = [Counter[str]() for _ in range(3)]
     batches = read_papers(corpus, ["abstract", "heldout", "passage"], batch=5000)

@@ -86,7 +86,7 @@ class CorpusReader:
                 yield source.unreadable("the whole file", str(error).removesuffix("."), "")
 
     def rows_of_a_table(self) -> list[dict[str, Any]]:
-        """The first of the first file, if that is a table."""
+        """The first rows of the first file, if that is a table."""
         sources = (found for file in self.files for found in self._sources(file))
         return next(([] if document else first_rows(source) for source, _, document in sources), [])
 

@@ -209,8 +209,7 @@ def is_thanks(text: str) -> bool:
     return phrases > 1 and text.count(" ") < _WORDS_BETWEEN_THANKS * phrases
 
 
-def is_roll_call(text: str) -> bool:
-    """An address, or a collaboration's list of members."""
+def is_address_or_author_list(text: str) -> bool:
     words = text.split()
     if "@" in text and len(words) < 40 and _EMAIL.search(text):
         return True

@@ -216,7 +216,7 @@ def _is_heading(block: list[Line], text: str, size: float) -> bool:
 
 
 def _closing_punctuation(display: list[Line]) -> str:
-    """The last row's. Limits and denominators lie below it, so look upwards."""
+    """The stop or comma that ends an equation. Limits and denominators may lie below its row."""
     for line in reversed(display):
         text = _EQUATION_TAG.sub("", _plain(line)).rstrip()
         if text.endswith((".", ",")):

@@ -111,7 +111,7 @@ class Prose:
         if self._is_matter(text):
             return ""
         label = STATEMENT_LABEL.match(text) or ITEM_LABEL.match(text)
-        return "" if matter.is_roll_call(text) else text[label.end() if label else 0 :]
+        return "" if matter.is_address_or_author_list(text) else text[label.end() if label else 0 :]
 
     def _is_matter(self, text: str) -> bool:
         if self._is_body and self._is_body(text):

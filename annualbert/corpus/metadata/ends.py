@@ -48,7 +48,7 @@ def check_end(path: Path, table: Table | None) -> None:
 
 
 def _read_tail(source: InputFile, tail: str, table: Table | None) -> None:
-    """The readers of lines find their footing in the middle of a file; a document must close."""
+    """A format of lines is read from mid-file. An XML or JSON document must close at its end."""
     lines = InputFile(source.name, io.BytesIO(tail.partition("\n")[2].encode()))
     reader = reader_of(source, table) if table else None
     closing_mark = ""

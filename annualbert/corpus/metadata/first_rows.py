@@ -14,7 +14,7 @@ _ANY_COLUMNS = Table(columns=Columns(abstract="?"))  # so that no reader insists
 
 
 def first_rows(source: InputFile) -> list[dict[str, Any]]:
-    """None of a format whose fields are fixed. Nested fields have dots in their names."""
+    """Empty for a format with fixed fields, such as RIS. Nested fields get dotted names."""
     reader = reader_of(source, _ANY_COLUMNS)
     if reader is None or reader not in (parquet, xlsx, json_rows, delimited):
         return []

@@ -74,5 +74,5 @@ def published(*dates: str) -> str:
 def records(
     rows: Iterator[Row | Unreadable], source: InputFile, table: Table, tex: bool | None = None
 ) -> Iterator[Record | Unreadable]:
-    """`tex` is the format's habit. A column mapping is meant for the user's other files."""
+    """`tex` is the format's default. A column mapping is meant for the user's other files."""
     return records_of(rows, source, type(table)(tex=tex if table.tex is None else table.tex))

@@ -143,7 +143,7 @@ class InputFile:
 
 
 def _is_half_an_object(line: str) -> bool:
-    """Of JSON lines. A line that closes and has its line end is spoilt at worst, not cut."""
+    """Whether a file of JSON lines was cut in this line. One that ends in `}\\n` was not."""
     if not line.lstrip().startswith("{") or (line.endswith("\n") and line.rstrip().endswith("}")):
         return False
     try:

@@ -1,1 +1,1 @@
-"""Bulk tars and loose papers in; their text kept in the store, so that they can be deleted."""
+"""Extracts the text of bulk tars and loose papers into the store, so they can be deleted."""

@@ -28,7 +28,10 @@ class PendingFiles(NamedTuple):
 def find_changes(
     sources: list[Download], route_dir: Path, listing: Listing, workers: int
 ) -> tuple[list[PendingFiles], list[str]]:
-    """Record files that were only touched, moved or copied. Returns the others' jobs and faults."""
+    """Returns what must be extracted, and a message for each file that cannot be.
+
+    A file that was only touched, moved or copied is recorded here and not extracted again.
+    """
     extracted = {text_file.folder: text_file for text_file in whole_text_files(route_dir)}
     tars = [text_file for text_file in extracted.values() if text_file.is_tar]
     by_hash = {file.md5: text_file for text_file in tars for file in text_file.files.values()}

@@ -1,4 +1,4 @@
-"""The date of each kept e-print, which can decide a paper's year before any year is cleaned."""
+"""The date of each extracted e-print, which can decide a paper's year before any cleaning."""
 
 import gzip
 import hashlib
@@ -24,7 +24,7 @@ class DatedEprint(NamedTuple):
 def dated_eprints(
     extracted: ExtractedText, year: int, cache: Path, software: str
 ) -> list[DatedEprint]:
-    """Kept in `cache`, so that a run does not read the text of years that have not changed."""
+    """Cached in `cache`, so that a run does not read the text of years that have not changed."""
     file = cache / f"{year}-{digest([extracted.digest_at_hand(year), software])}.json.gz"
     with suppress(OSError, EOFError, zlib.error):
         return [DatedEprint(*each) for each in json.loads(gzip.decompress(file.read_bytes()))]
@@ -40,7 +40,7 @@ def _read(extracted: ExtractedText, year: int) -> Iterator[DatedEprint]:
     copies = defaultdict(list)
     for paper in extracted.papers_at_hand(year):
         text = hashlib.sha256(json.dumps(paper).encode()).hexdigest()
-        # The rest of the preference only parts texts of one date.
+        # The rest of the preference only breaks ties between texts of one date.
         copies[paper.id].append((preference(paper)[:3], text, paper.revised, bool(paper.route)))
     for identifier, found in copies.items():
         _, _, revised, has_body = max(found)

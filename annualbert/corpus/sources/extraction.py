@@ -1,4 +1,4 @@
-"""Extracting one batch: its new papers are read in place and their text is kept."""
+"""Extracting one batch: its new papers are read in place and their text is stored."""
 
 import logging
 import time
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def extract_batch(batch: Batch, text_dir: Path, settings: Fulltext, workers: int) -> None:
-    """Keep the text of every sound file in the batch, then raise for those that are not."""
+    """Store the text of every sound file in the batch, then raise for those that are not."""
     sources = find_sources([Path(path) for path in batch.paths])
     manifests = [path for path in map(Path, batch.manifests) if path.exists()]
     listing = keep_manifests(manifests, text_dir)

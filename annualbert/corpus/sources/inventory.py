@@ -17,7 +17,7 @@ class Download(NamedTuple):
     """A tar of many papers, or one paper's file."""
 
     path: Path
-    name: str  # what its text is kept under, wherever it lies
+    name: str  # what its text is stored under, wherever it lies
     size: int
     stamp: str
     year: int | None  # a loose paper's; None for a tar
@@ -28,7 +28,7 @@ class Sources(NamedTuple):
     loose: list[Download]
     manifests: list[Path]
     ignored: list[Path]  # files that are none of these
-    absent: list[Path]  # given paths that do not exist: no fault once their text is kept
+    absent: list[Path]  # given paths that do not exist: no fault once their text is extracted
 
     def ignored_note(self) -> str | None:
         """A line for the user that counts and names the files that are not read."""

@@ -34,7 +34,7 @@ def missing_tars(sources: "Sources", extracted: "ExtractedText") -> dict[int, li
     listing = keep_manifests(sources.manifests, extracted.text_dir)
     tars = extracted.tars()
     hashes = {file.md5 for text_file in tars.values() for file in text_file.files.values()}
-    # A PDF manifest binds only someone who uses PDF tars, and frees them if they use no others.
+    # Only the kinds of tar in use, src or pdf, have to be complete.
     kinds = {bulk[0] for bulk in map(bulk_tar, tars) if bulk} or {"src"}
     # arXiv reissues tars, so an older one with another hash is whole unless its month is short.
     lacking: Counter[str] = Counter()
@@ -56,7 +56,7 @@ def _month(tar: str) -> str:
 
 
 def manifests_in_force(given: list[Path], text_dir: Path) -> dict[str, Path]:
-    """The given manifests, and the kept copies of a kind not given, each by its copy's name."""
+    """The given manifests, and the stored copies of a kind not given, each by its copy's name."""
     found = {
         f"arXiv_{manifest_kind(path.name)}_manifest-"
         f"{hashlib.sha256(_content(path)).hexdigest()[:12]}.xml": path

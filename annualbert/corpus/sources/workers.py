@@ -34,7 +34,7 @@ def isolated_map(
             return pool.schedule(function, [task], timeout=seconds)
 
         for task, future in read_ahead(((task, start(task)) for task in tasks), _AHEAD):
-            # The result is kept for good, and the machine may have been at fault.
+            # Try once more: the machine may have been at fault, and a failure is stored for good.
             if isinstance(future.exception(), ProcessExpired | TimeoutError):
                 future = start(task)
             try:
