@@ -167,12 +167,12 @@ class Trainer:
                 passes = [Pass(*(tensor.pin_memory() for tensor in each)) for each in passes]
         return Share(passes, max(int(batch.chosen.sum()), 1))
 
-    def step(self, step: int, batch: Batch | Share) -> Tensor:
+    def step(self, step: int, share: Share) -> Tensor:
         """One update, in which the host never waits for the device.
 
         Returns this process's part of the batch's mean loss.
         """
-        loss = self.backward(step, batch)
+        loss = self.backward(step, share)
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), CLIP_NORM, foreach=True)
         rate = learning_rate(self.recipe, step, self.schedule.steps)
         for group in self.optimizer.param_groups:

@@ -1,1 +1,1 @@
-"""The trainer beside the stock one, and the measurements behind the fast recipe."""
+"""The trainer beside the stock one, and what replay does to forgetting."""
