@@ -19,7 +19,6 @@ from annualbert.cluster import slurm
 from annualbert.config.inputs import input_files, matches, missing_input
 from annualbert.config.invocation import Invocation
 from annualbert.config.schema import Config, Inputs
-from annualbert.config.scilit import CORPUS_NAME
 from annualbert.corpus.sources.inventory import extracted_state, find_sources, pending_batches
 from annualbert.errors import UserError
 from annualbert.pipeline import guard
@@ -34,7 +33,7 @@ from annualbert.storage.locks import require_flock, try_lock
 from annualbert.storage.manifests import read_manifest
 from annualbert.storage.notices import take_notices
 from annualbert.storage.series_record import SeriesRecord
-from annualbert.storage.store import Store, short
+from annualbert.storage.store import short
 from annualbert.training.start import entry_of
 
 STAGES = ("split", "corpus", "vocabulary", "plan")
@@ -60,7 +59,7 @@ class Controller:
         self._reached: dict[str, bool] = {}
         self._find_metadata(dry_run)
         if config.inputs.sources:
-            self._find_sources(self.run.store)
+            self._find_sources()
         if config.training.start:
             self.run.start = entry_of(config.training.start)
         self.run.input_digests = self._input_digests()
@@ -71,20 +70,14 @@ class Controller:
             self.run.metadata = input_files("metadata", patterns)
         except UserError as error:
             # A fresh checkout can show its DAG; `start` stops a real run before its first job.
-            if patterns != Inputs().metadata and not self._reads_scilit_shards:
+            if patterns != Inputs().metadata and not self.run.reads_scilit_shards:
                 raise
             if dry_run and not self.run.config.inputs.scilit:
                 _note(f"A real run would stop here. {error}")
         self.run.metadata_bytes = sum(file.stat().st_size for file in self.run.metadata)
 
-    @property
-    def _reads_scilit_shards(self) -> bool:
-        inputs, shards = self.run.config.inputs, layout.corpus(CORPUS_NAME).absolute()
-        own = (Path(each).absolute().is_relative_to(shards) for each in inputs.metadata)
-        return bool(inputs.scilit) and any(own)
-
-    def _find_sources(self, store: Store) -> None:
-        run, settings = self.run, self.run.config.fulltext
+    def _find_sources(self) -> None:
+        run, store, settings = self.run, self.run.store, self.run.config.fulltext
         extracted_bytes = sum(file.stat().st_size for file in store.text.rglob("*.parquet"))
         for pattern in run.config.inputs.sources:
             if not (found := matches(pattern)) and not extracted_bytes:
@@ -135,7 +128,7 @@ class Controller:
     @cached_property
     def stale_stages(self) -> tuple[str, ...]:
         """The first stage that is out of date, and all after it."""
-        behind = self._reads_scilit_shards and records.is_stale(CLEANING, self.run.config)
+        behind = self.run.reads_scilit_shards and records.is_stale(CLEANING, self.run.config)
         if self.run.batches or behind or not self._split_can_be_used():
             return STAGES
         upstream = self._extracted_text
@@ -242,7 +235,7 @@ class Controller:
     def start(self, wanted: Iterable[str], rules: Collection[str]) -> None:
         """Become this folder's one controller, and fix what the jobs of these rules will read."""
         reads_metadata = "split" in rules
-        if reads_metadata and self._reads_scilit_shards and not self.has_reached(CLEANING.name):
+        if reads_metadata and self.run.reads_scilit_shards and not self.has_reached(CLEANING.name):
             raise UserError(
                 "`inputs.metadata` names shards that are made from `inputs.scilit`, and they are "
                 f"not up to date. Run `snakemake {CLEANING.tables[CLEANING.name]}` first."

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from annualbert.config.invocation import Invocation
 from annualbert.config.schema import Config
+from annualbert.config.scilit import CORPUS_NAME
 from annualbert.storage import layout
 from annualbert.storage.files import write_json
 from annualbert.storage.store import Store
@@ -44,8 +45,15 @@ class Run(BaseModel):
         return self.config.has_series and bool(self.metadata or not self.config.inputs.scilit)
 
     @property
+    def reads_scilit_shards(self) -> bool:
+        """Whether `inputs.metadata` names the shards that are made from `inputs.scilit`."""
+        inputs, shards = self.config.inputs, layout.corpus(CORPUS_NAME).absolute()
+        own = (Path(each).absolute().is_relative_to(shards) for each in inputs.metadata)
+        return bool(inputs.scilit) and any(own)
+
+    @property
     def only_reports(self) -> bool:
-        """Then nothing leaves results/."""
+        """Whether only the report is asked for. Such a run takes nothing out of results/."""
         return "report" in self.rules and not (self.wanted or "find_tasks" in self.rules)
 
     def approving(self, *codes: str) -> str:

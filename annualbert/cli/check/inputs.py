@@ -16,7 +16,6 @@ from annualbert.analyses.evaluation.tasks.datasets import locate, read_dataset
 from annualbert.cli.check.findings import Remarks, Verdict
 from annualbert.config.inputs import input_files, matches, missing_input
 from annualbert.config.schema import Config
-from annualbert.config.scilit import CORPUS_NAME
 from annualbert.config.table import Table
 from annualbert.corpus.documents.reader import CorpusReader
 from annualbert.corpus.fulltext.latexml import require_latexml
@@ -29,7 +28,6 @@ from annualbert.corpus.sources.inventory import Sources, find_sources
 from annualbert.corpus.sources.tars import list_papers
 from annualbert.errors import UserError
 from annualbert.pipeline.run import Run
-from annualbert.storage import layout
 
 FILES, RECORDS, DOCUMENTS, PAPERS, CITATION_BYTES = 5, 1000, 20, 3, 2_000_000
 ENDS = 200  # files whose end is looked at
@@ -40,8 +38,7 @@ Item = TypeVar("Item")
 
 def metadata(run: Run) -> Remarks:
     config, patterns = run.config, run.config.inputs.metadata
-    shards = layout.corpus(CORPUS_NAME).absolute()
-    if config.inputs.scilit and any(Path(p).absolute().is_relative_to(shards) for p in patterns):
+    if run.reads_scilit_shards:
         yield Verdict.OK, "the shards that are made from `inputs.scilit`"
     elif run.has_series:
         yield from _records(input_files("metadata", patterns), config.corpus.table, config)
