@@ -43,9 +43,9 @@ def explain(old: Job, new: Job, store: Store) -> Cause:
         reasons.append("parent changed" if old.parent != new.parent else "vocabulary changed")
     if new_arithmetic:
         reasons.append("the trainer was upgraded")
-    if (settings or before != after) and old.data.get("defaults") != new.data["defaults"]:
-        return Cause(", ".join(reasons), new_defaults=True)
-    return Cause(", ".join(reasons))
+    new_settings = bool(settings) or before != after
+    new_defaults = new_settings and old.data.get("defaults") != new.data["defaults"]
+    return Cause(", ".join(reasons), new_defaults=new_defaults)
 
 
 def changes(before: dict[str, Any], after: dict[str, Any]) -> list[str]:

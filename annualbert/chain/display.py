@@ -4,11 +4,8 @@ from humanfriendly import format_size
 from tabulate import tabulate
 
 from annualbert.chain.cutoff import lookahead, unchecked_cutoff
-from annualbert.chain.estimates import model_bytes
+from annualbert.chain.estimates import CHECKPOINT_ROOM, model_bytes
 from annualbert.chain.plan import Plan, Status, Step
-
-# In models: weights and two optimizer moments, in two kept checkpoints and one being written.
-CHECKPOINT_ROOM = 9
 
 
 def _hours(hours: float) -> str:

@@ -12,6 +12,9 @@ from annualbert.training.trial.record import Measurement, read_trials, shape_of
 
 # Until one is measured: an A40's dense bf16 peak, at a cautious share of it.
 ASSUMED_FLOPS = 149.7e12 * 0.3
+# In multiples of a model's size. A checkpoint has the weights and two optimizer moments, and two
+# checkpoints are kept while a third is written.
+CHECKPOINT_ROOM = 9
 
 
 class Rate(NamedTuple):

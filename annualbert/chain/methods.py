@@ -149,11 +149,10 @@ def _by_group(jobs: Sequence[Job], describe: Callable[[Recipe], str]) -> Iterato
     """One sentence, unless the models differ in what it says."""
     groups = _grouped(jobs, lambda job: describe(job.recipe))
     for text, group in groups.items():
-        yield (
-            f"{text[0].upper()}{text[1:]}."
-            if len(groups) == 1
-            else (f"For {_titles(group)}, {text}.")
-        )
+        if len(groups) == 1:
+            yield f"{text[0].upper()}{text[1:]}."
+        else:
+            yield f"For {_titles(group)}, {text}."
 
 
 def _architecture(recipe: Recipe) -> str:

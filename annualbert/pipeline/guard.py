@@ -89,7 +89,8 @@ def require_same_store(run: Run, record: SeriesRecord) -> None:
 
 def _other_config(run: Run, record: SeriesRecord, displaced: list[str]) -> Objection | None:
     last, now = record.invocation, run.invocation
-    difference = changes(_deciding(record.settings), _deciding(run.config.model_dump(mode="json")))
+    settings = run.config.model_dump(mode="json")
+    difference = changes(_deciding(record.settings), _deciding(settings))
     if not (last and now.departs_from(last) and displaced and difference):
         return None
     text = (
@@ -99,7 +100,7 @@ def _other_config(run: Run, record: SeriesRecord, displaced: list[str]) -> Objec
     as_before = last.model_copy(update={"words": now.words})
     return Objection(
         "\n    ".join([text, *difference]),
-        _settings_code(run.config.model_dump(mode="json")),
+        _settings_code(settings),
         f"To keep the series:  {as_before.command()}",
     )
 
@@ -136,9 +137,8 @@ def _costly(plan: Plan, run: Run) -> Objection | None:
     keep = "undo any change to the years, model, training, vocabulary or replicates."
     if through:
         keep = f"set `frozen_through: {through}` in the config, and {keep}"
-    if [step.job.name for step in replacing] == [
-        layout.ONE_TIME
-    ] and layout.ONE_TIME in plan.displaced:
+    only_m_all = [step.job.name for step in replacing] == [layout.ONE_TIME]
+    if only_m_all and layout.ONE_TIME in plan.displaced:
         had = job_of(plan.displaced[layout.ONE_TIME]).data["cutoff"]
         keep = f"set `training.one_time.through: {had}` in the config." if had != through else keep
     if any(step.cause.only_upgrade for step in replacing):
@@ -188,9 +188,8 @@ def tell_the_way_back(plan: Plan, run: Run, record: SeriesRecord) -> None:
         return
     ends = {(name == layout.ONE_TIME, layout.split_name(name)[1]): name for name in plan.displaced}
     targets = [layout.model(name) for name in ends.values()]  # the last model of each chain
-    if record.settings and _deciding(record.settings) != _deciding(
-        run.config.model_dump(mode="json")
-    ):
+    settings = run.config.model_dump(mode="json")
+    if record.settings and _deciding(record.settings) != _deciding(settings):
         earlier = run.store.projects / f"settings-{short(digest(record.settings))}.yaml"
         write_if_changed(earlier, yaml.safe_dump(record.settings, sort_keys=False).encode())
         again = Invocation(words=run.invocation.words, config_files=[str(earlier)])

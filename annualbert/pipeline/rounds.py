@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -113,7 +113,7 @@ def read_round(run: Run, target: str, number: int) -> dict[str, Any]:
     return json.loads(layout.round_plan(run.id, target, number).read_bytes())
 
 
-def _batches(cached_tasks: Iterable[CachedTask], job_minutes: float) -> dict[str, Any]:
+def _batches(cached_tasks: Collection[CachedTask], job_minutes: float) -> dict[str, Any]:
     """In the order asked for, so that the tasks of one model mostly share a job."""
     batches: dict[str, Any] = {}
     for machine in Machine:

@@ -39,13 +39,14 @@ def split_dumps(run: Run) -> None:
     if config.frozen_through:
         record.require_own(store)
     frozen = record.frozen(config.frozen_through)
-    intake = Intake(run.metadata, config.corpus, layout.unreadable(config.corpus.name))
+    unreadable = layout.unreadable(config.corpus.name)
+    intake = Intake(run.metadata, config.corpus, unreadable)
     pinned = _frozen_entries(run, frozen)
     revisions = None
     if config.corpus.exclude_revised:
         revisions = Revisions(config.years, _eprints(run, extracted), _frozen_ids(run, pinned))
     database = layout.SCRATCH / f"records-{run.id}.sqlite"
-    with written_in_place(layout.unreadable(config.corpus.name)):
+    with written_in_place(unreadable):
         records = SortedRecords(database, intake, revisions)
     remove(layout.RAW_RECORDS)
     with closing(records):
@@ -80,11 +81,11 @@ def split_dumps(run: Run) -> None:
         "frozen_differing": differing,
     }
     unpublish_years(layout.corpus(config.corpus.name), but=years)
-    for year, own in years.items() if "corpus" not in run.rules else ():  # no job will renew them
-        source, shown = store / own["entry"] / SHARDS, layout.shards(config.corpus.name, year)
-        if not shows(source, shown):
-            unpublish(shown, "Their papers changed. The target `corpus` makes them again:")
-    unreadable = layout.unreadable(config.corpus.name)
+    if "corpus" not in run.rules:  # no job of this run will replace outdated shards
+        for year, own in years.items():
+            source, shown = store / own["entry"] / SHARDS, layout.shards(config.corpus.name, year)
+            if not shows(source, shown):
+                unpublish(shown, "Their papers changed. The target `corpus` makes them again:")
     run.finish("split", state, published=[unreadable], intake=about, years=years)
 
 
@@ -108,8 +109,10 @@ def _frozen_ids(run: Run, entries: dict[int, str]) -> Iterator[tuple[str, int]]:
 
 
 def _eprints(run: Run, extracted: ExtractedText | None) -> Iterator[DatedEprint]:
-    for year in extracted.years() if extracted else []:
-        if extracted and year <= run.config.years.last:
+    if not extracted:
+        return
+    for year in extracted.years():
+        if year <= run.config.years.last:
             yield from dated_eprints(extracted, year, EPRINT_DATES, run.software["corpus"])
 
 

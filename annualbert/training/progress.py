@@ -20,7 +20,7 @@ class Progress:
         first: int,
         tokens_a_step: float,
         every: float,
-        flops_a_step: float = 0.0,
+        flops_a_step: float,
     ) -> None:
         self._name, self._steps, self._first, self._every = name, steps, first, every
         self._tokens_a_step, self._flops_a_step = tokens_a_step, flops_a_step

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from humanfriendly import format_size
 
-from annualbert.chain.display import CHECKPOINT_ROOM
-from annualbert.chain.estimates import model_bytes
+from annualbert.chain.estimates import CHECKPOINT_ROOM, model_bytes
 from annualbert.chain.jobs import with_replicates
 from annualbert.cli.check.findings import Remarks, Verdict
 from annualbert.config.inputs import input_files
