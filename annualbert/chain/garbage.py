@@ -74,7 +74,7 @@ def no_run_in_progress(records: Iterable[SeriesRecord]) -> Iterator[None]:
 
 
 def find_garbage(store: Store, records: Iterable[SeriesRecord]) -> list[Garbage]:
-    """The first record is this project's. Kept full text is never garbage: its tars may be gone."""
+    """The first record is this project's. Extracted text is never garbage: its tars may be gone."""
     here, *others = records
     needed = {path for record in (here, *others) for path in _needed(store, record)}
     needed |= {path for record in others for path in _awaiting_replacement(store, record)}

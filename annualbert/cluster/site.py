@@ -108,11 +108,11 @@ def shared_resources() -> Resources:
 
 def gpu_rules(profile: str) -> dict[str, Resources]:
     """Fine-tuning and embedding take one GPU of the kind that trains."""
-    training, cells = training_resources(profile), training_resources(profile, gpus=1)
+    training, one_gpu = training_resources(profile), training_resources(profile, gpus=1)
     # The rules ask for the time that their work needs, so that they start sooner.
     training["wall_minutes"] = training.pop("runtime")
-    del cells["runtime"]
-    return {"train": training, "training_cells": training, "gpu_cells": cells}
+    del one_gpu["runtime"]
+    return {"train": training, "training_cells": training, "gpu_cells": one_gpu}
 
 
 def gpu_rule_threads(profile: str) -> Resources:

@@ -88,9 +88,9 @@ def _require_approval(analysis: Analysis, context: AnalysisContext, run: Run) ->
     store = run.store
     unasked = [entry for entry in records.tasks_of(analysis) if entry not in context.asked]
     displaced = [entry for entry in unasked if (store / entry / RESULT).exists()]
-    kinds = set(map(task_type_of, displaced)) - {PRETRAINING_TASK}  # these have their own guard
+    task_types = set(map(task_type_of, displaced)) - {PRETRAINING_TASK}  # it has its own guard
     on_gpus = [task for task in context.pending.values() if task.kind.machine == Machine.GPU]
-    again = [task for task in on_gpus if task.kind.name in kinds]
+    again = [task for task in on_gpus if task.kind.name in task_types]
     spent = sum(
         json.loads((store / entry / RESULT).read_bytes()).get("seconds", 0)
         for entry in displaced

@@ -28,7 +28,7 @@ class Run(BaseModel):
     start: str | None = None  # the store entry of `training.start`
     batches: dict[str, Any] = {}
     metadata_bytes: int = 0
-    text_bytes: int = 0  # of full text, kept or expected
+    text_bytes: int = 0  # of extracted text, with an estimate for what is still to extract
     input_digests: dict[str, str] = {}  # by stage: of the settings, inputs and code that it reads
     software: dict[str, str] = {}
     wanted: list[str] = []  # the models that the targets need

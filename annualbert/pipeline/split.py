@@ -127,8 +127,8 @@ def _write_year(
     config = run.config
     limit = config.years.model_of(year) if config.corpus.exclude_revised else None
     share = config.corpus.heldout
-    spared = nearest_miss(records.ids_of(year), share)
-    selection = Selection(share, limit, config.corpus.passage_words, spared)
+    also_heldout = nearest_miss(records.ids_of(year), share)
+    selection = Selection(share, limit, config.corpus.passage_words, also_heldout)
     of_dump = records.years.get(year, YearOfDump())
     full_text = extracted.digest(year) if extracted else None
     source, details = of_dump.source.hexdigest(), of_dump.details.hexdigest()

@@ -8,7 +8,7 @@ SPLIT = sizing.split_request(RUN)
 
 
 rule extract:
-    """A batch of tars or loose papers gives text that is kept in the store."""
+    """A batch of tars or loose papers gives extracted text, in the store."""
     output:
         touch(EXTRACTED),
     log:

@@ -21,21 +21,22 @@ from annualbert.storage import layout
 from annualbert.storage.locks import require_flock
 from annualbert.training.job import Job
 
-# For each byte of plain metadata. On real abstracts they are 0.67, 0.34 with the vocabulary, and,
-# for gzip, 2.9. The dump is sorted by year in work/ on its way to the shards.
-SHARDS, TOKENS, SORTING, PACKED = 0.7, 0.35, 1.0, 3.2
+# Bytes for each byte of uncompressed metadata. On real abstracts the shards take 0.67, and the
+# tokens with the vocabulary 0.34. The dump is sorted by year in work/ on its way to the shards.
+SHARDS, TOKENS, SORTING = 0.7, 0.35, 1.0
+COMPRESSION = 3.2  # gzip gives 2.9 on real abstracts
 TOKENS_A_TEXT_BYTE = 1.2
 USUAL_WORDS = 60_000  # the paper has 53,072; only the vocabulary stage can count a corpus's own
-_PACKED_SUFFIXES = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".xlsx", ".parquet")
+_COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".xlsx", ".parquet")
 
 
 def room(run: Run, stale_stages: Sequence[str]) -> Remarks:
     store, here = _nearest_folder(run.store.root), Path.cwd()
-    stored, passing = _needs(run, stale_stages)
+    stored, temporary = _needs(run, stale_stages)
     shown = Counter({part: stored[part] for part in ("shards", "models")})  # copied to results/
-    places = {"the store and the project": (store, stored + shown + passing)}
+    places = {"the store and the project": (store, stored + shown + temporary)}
     if store.stat().st_dev != here.stat().st_dev:
-        places = {"the store": (store, stored), "the project": (here, shown + passing)}
+        places = {"the store": (store, stored), "the project": (here, shown + temporary)}
     for folder in {store, here}:
         if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
             cure = "Make it a writable folder, or move the project or `store`."
@@ -64,7 +65,7 @@ def _needs(run: Run, stale_stages: Sequence[str]) -> tuple[Counter[str], Counter
     """Bytes by kind: in the store, and for a while in work/."""
     config = run.config
     stored: Counter[str] = Counter()
-    passing: Counter[str] = Counter()
+    temporary: Counter[str] = Counter()
 
     def add_models(count: int, each: int) -> None:
         stored["models"] += count * each
@@ -76,7 +77,7 @@ def _needs(run: Run, stale_stages: Sequence[str]) -> tuple[Counter[str], Counter
         stored["text"] = int(TEXT_A_SOURCE_BYTE * pending)
         if "split" in stale_stages:
             stored["shards"] = int(SHARDS * plain) + run.text_bytes
-            passing["sorting"] = int(SORTING * plain)
+            temporary["sorting"] = int(SORTING * plain)
         if "vocabulary" in stale_stages:
             stored["tokens"] = int(TOKENS * plain + TOKENS_A_TEXT_BYTE * run.text_bytes)
         names = with_replicates(config.model_names, config)
@@ -88,11 +89,11 @@ def _needs(run: Run, stale_stages: Sequence[str]) -> tuple[Counter[str], Counter
             stored["journal abstracts"] = int((SHARDS + TOKENS + SORTING) * plain)
         # ScilitBERT, its journal finder and its topic classifier.
         add_models(3, weight_bytes(config.scilit.model, config.scilit.tokenizers.bpe))
-    return stored, passing
+    return stored, temporary
 
 
 def _plain_bytes(files: Sequence[Path]) -> float:
-    return sum(f.stat().st_size * (PACKED if f.suffix in _PACKED_SUFFIXES else 1) for f in files)
+    return sum(f.stat().st_size * (COMPRESSION if f.suffix in _COMPRESSED else 1) for f in files)
 
 
 def _nearest_folder(path: Path) -> Path:

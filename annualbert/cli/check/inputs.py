@@ -72,7 +72,7 @@ def _records(files: list[Path], table: Table, config: Config) -> Remarks:
 
 
 def _unreadable(bad: int, read: int, whole: bool, first: str, config: Config) -> Remarks:
-    """The limit is on the whole input, so a sample settles it only if it is mostly bad."""
+    """The limit is on the whole input, so a sample proves a problem only if mostly bad."""
     limit = config.corpus.max_unreadable
     if bad > limit * read:
         text = (
@@ -94,7 +94,7 @@ def sources(run: Run, on_a_cluster: bool) -> Remarks:
     if not (files := [source.path for source in found.tars + found.loose]):
         if not has_extracted_text:
             raise missing_input("sources", ", ".join(patterns))
-        yield Verdict.OK, "no files; the text that is kept in the store is used"
+        yield Verdict.OK, "no files; the extracted text in the store is used"
         return
     fast = settings.model_copy(update={"route": "fast"})
     papers = [extract_paper(content, fast) for content in _some_papers(found)]
