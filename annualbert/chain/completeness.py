@@ -44,7 +44,7 @@ def _shrinkage(before: Job, now: Job) -> str | None:
 
 
 def missing_months(year: int, corpus: Summaries) -> list[int]:
-    """Against the years around it, so that a corpus with a few dates a year lacks none."""
+    """Judged by the years around it, so that a corpus with a few dates a year lacks none."""
     own, others = _filled(corpus[year]["months"]), _neighbours(year, corpus)
     if corpus[year].get("posted") == 0 and corpus[year]["papers"]:  # all are earlier ones, revised
         return sorted(set().union(*others))
@@ -76,7 +76,10 @@ def last_month_if_cut(year: int, corpus: Summaries) -> int | None:
 
 
 def _neighbours(year: int, corpus: Summaries) -> list[set[int]]:
-    """With no other year to go by, one with several months is taken to need all twelve."""
+    """The filled months of each of the nearest years.
+
+    With no other year to go by, a year that has over two months is expected to have all twelve.
+    """
     nearest = sorted(corpus.keys() - {year}, key=lambda other: abs(other - year))
     dated = [months for other in nearest if (months := _filled(corpus[other]["months"]))]
     own = _filled(corpus[year]["months"])
@@ -84,7 +87,7 @@ def _neighbours(year: int, corpus: Summaries) -> list[set[int]]:
 
 
 def _filled(months: list[int]) -> set[int]:
-    """Where months are large enough to tell, one under half of those beside it is cut short."""
+    """The months with papers, except any with under half as many as its large neighbours."""
     counts = {month: count for month, count in enumerate(months, 1) if count}
 
     def is_cut(month: int) -> bool:

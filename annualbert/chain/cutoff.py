@@ -8,7 +8,7 @@ from annualbert.training.job import Job
 
 
 def lookahead(jobs: Sequence[Job]) -> str | None:
-    """Of the starting model, which the user has accepted."""
+    """The warning for a starting model that has read past the years of some of these jobs."""
     start = jobs[0].start if jobs else None
     return start.lookahead([job.data["cutoff"] for job in jobs]) if start else None
 

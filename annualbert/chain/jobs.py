@@ -26,7 +26,7 @@ class Prepared:
     vocabularies: dict[int, dict[str, Any]]
     tokens: dict[str, list[dict[str, Any]]]  # of the models to plan for
     token_entries: list[str]  # of all models, made or not
-    frozen_differing: dict[int, int]
+    frozen_differing: dict[int, int]  # for every frozen year, the papers that differ in the dump
     start: Start | None = None
 
     @classmethod
@@ -49,7 +49,7 @@ class Prepared:
         )
 
     def entries(self) -> list[str]:
-        """Every store entry that it stands on."""
+        """The store entries of its shards, word counts, tokenizers and tokens."""
         parts = [*self.corpus.values(), *self.counts.values(), *self.vocabularies.values()]
         return sorted({*(part["entry"] for part in parts), *self.token_entries})
 

@@ -41,7 +41,7 @@ class Plan:
     steps: list[Step]
     rate: Rate
     frozen_differing: dict[int, int]
-    displaced: dict[str, dict[str, Any]]  # by name, the provenance of those that would leave it
+    displaced: dict[str, dict[str, Any]]  # the provenance of each model that would leave the series
 
     @property
     def replacements(self) -> list[Step]:
@@ -116,7 +116,7 @@ def _last_trained(name: str, fingerprints: list[str | None], store: Store) -> Jo
 def _refusal(
     job: Job, jobs: list[Job], earlier: dict[str, Step], config: Config, prepared: Prepared
 ) -> str | None:
-    """A model that needs a refused year is refused too; after its own fault, if it has one."""
+    """The model's own refusal, or else that of a year which it needs."""
     chain = [each for each in jobs if each.name != layout.ONE_TIME and each.replicate == 1]
     own = refusal(job, chain, config, prepared) if job.name != layout.ONE_TIME else None
     needed = (earlier[each.name] for each in chain if each.name in earlier)

@@ -34,7 +34,7 @@ def require_whole(folder: Path) -> None:
 
 
 def published_model(name: str) -> dict[str, Any] | None:
-    """The same for results/, where the provenance too must be the one that we put there."""
+    """As `whole_model`, for results/, where provenance.json must also be the one we wrote."""
     folder = layout.model(name)
     provenance, ours = whole_model(folder), published.receipt(folder)
     if provenance and ours and ours[layout.PROVENANCE] != known_digest(folder / layout.PROVENANCE):

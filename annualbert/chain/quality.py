@@ -9,7 +9,7 @@ _RIVALS = {"bigram_loss": "a bigram model", "start_loss": "the starting model"}
 
 
 def rival_of(provenance: Mapping[str, Any]) -> tuple[str, float] | None:
-    """What it was scored beside, and that one's loss."""
+    """The name and the held-out loss of the baseline that a model was compared with."""
     return next(((n, provenance[key]) for key, n in _RIVALS.items() if provenance.get(key)), None)
 
 

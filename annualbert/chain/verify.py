@@ -31,6 +31,7 @@ def verify(results: Path) -> dict[str, list[str]]:
 
 
 def hash_faults(folder: Path, hashes: Mapping[str, str]) -> list[str]:
+    """Unlike `digests.mismatches`, it reads every file again and trusts no cached hash."""
     return [
         f"{file} {'does not match its hash' if (folder / file).is_file() else 'is missing'}"
         for file, sha256 in hashes.items()

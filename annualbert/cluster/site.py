@@ -54,7 +54,7 @@ class TrainingJob(BaseModel, extra="forbid"):
         return self
 
     def _whole_gres(self) -> str | None:
-        """With this job's type and count, which is one for fine-tuning."""
+        """`gres`, with this job's GPU type and count filled in."""
         if not (entry := gpus_in(self.gres)):
             return self.gres or None
         gpus = ":".join(filter(None, ["gpu", self.gpu_type, str(self.gpus)]))

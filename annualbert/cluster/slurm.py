@@ -144,7 +144,7 @@ def jobs_from(workdir: Path, *filters: str) -> list[SlurmJob]:
 
 
 def states(name: str, jobs: list[str]) -> dict[str, str]:
-    """The state of each of these jobs, which share a name. Left out if Slurm is silent."""
+    """The state of each of these jobs, which share a name. Empty if squeue fails."""
     found: dict[str, str] = {}
     with suppress(UserError):
         rows = _squeue(["%i", "%T"], f"--name={name}", "--states=all", "--array")

@@ -160,7 +160,7 @@ class Controller:
         )
 
     def _split_can_be_used(self) -> bool:
-        """Not if a year has neither shards nor raw records, or another series.json was put back."""
+        """False if a year has neither shards nor raw records, or series.json pins other shards."""
         if not layout.manifest("split").exists():
             return False
         config, store, split = self.run.config, self.run.store, SplitYears(self.run)
@@ -233,7 +233,7 @@ class Controller:
         return is_model(published_model(name), planned["fingerprint"], parent_weights)
 
     def start(self, wanted: Iterable[str], rules: Collection[str]) -> None:
-        """Become this folder's one controller, and fix what the jobs of these rules will read."""
+        """Become this folder's one controller, and save the run that its jobs will read."""
         reads_metadata = "split" in rules
         if reads_metadata and self.run.reads_scilit_shards and not self.has_reached(CLEANING.name):
             raise UserError(

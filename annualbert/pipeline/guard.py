@@ -33,7 +33,7 @@ class Objection(NamedTuple):
 
 
 def objections(plan: Plan, run: Run, record: SeriesRecord) -> list[Objection]:
-    """Those that the run's `approve` does not answer."""
+    """The reasons to stop and ask, except those whose code is in `approve`."""
     titles = list(map(layout.title, plan.displaced))
     found = [_other_config(run, record, titles)]
     if not run.only_reports:
@@ -49,7 +49,7 @@ def stop_message(found: Sequence[Objection], run: Run) -> str:
 
 
 def require_same_config(run: Run, record: SeriesRecord) -> None:
-    """As far as the settings alone show it, so that a forgotten flag stops before the first job."""
+    """Stop before the first job if other flags than last time would displace models."""
     config, titles = run.config, []
     if not (record.invocation and run.invocation.departs_from(record.invocation)):
         return

@@ -21,7 +21,7 @@ from annualbert.training.job import Job
 
 
 def mark_changed_inputs(run: Run, vocabularies: dict[str, dict]) -> None:
-    """For targets that stop short of a plan. Years that are not cleaned yet are passed over."""
+    """Mark outdated models in a run that makes no plan. Years not yet cleaned are skipped."""
     split = SplitYears(run)
     now = {
         str(year): read_summary(run.store / entry)["trained_text"] if run.store.holds(entry) else ""

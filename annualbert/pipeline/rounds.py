@@ -25,7 +25,7 @@ MOST_ROUNDS = 20
 
 
 def plan_round(run: Run, target: str, number: int) -> None:
-    """An analysis that lacks nothing is published."""
+    """Publish the analyses that have all their tasks, and batch the tasks that are missing."""
     if number == 0:
         named = [each for each in ANALYSES if target in (each.name, each.group)]
         records.unpublish_stale(run.config, run.invocation, named)
@@ -84,7 +84,7 @@ def _lookahead(analysis: Analysis, context: AnalysisContext) -> list[str]:
 
 
 def _require_approval(analysis: Analysis, context: AnalysisContext, run: Run) -> None:
-    """Before fine-tuning or embedding is done again at a great cost. A first time needs none."""
+    """Stop before costly fine-tuning or embedding is redone. A first run needs no approval."""
     store = run.store
     unasked = [entry for entry in records.tasks_of(analysis) if entry not in context.asked]
     displaced = [entry for entry in unasked if (store / entry / RESULT).exists()]

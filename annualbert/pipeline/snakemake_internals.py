@@ -74,7 +74,10 @@ class Internals:
         workflow.onstart = onstart
 
     def fit_the_options(self) -> None:
-        """Call it while the DAG is built: they are not yet set when the rules are read."""
+        """Refuse or adjust the options of Snakemake that would break the workflow.
+
+        Call it while the DAG is built: the options are not yet set when the rules are read.
+        """
         workflow, dag = self._workflow, self._workflow.dag
         if workflow.execution_settings and workflow.execution_settings.no_hooks:
             raise UserError("annualbert hands its settings to jobs in a hook. Drop `--no-hooks`.")
@@ -98,7 +101,10 @@ class Internals:
         self._workflow.dag.forcefiles.discard(str(file))
 
     def keep_users_outputs(self, file: object) -> None:
-        """They were marked to run while a checkpoint might still have changed `file`."""
+        """Cancel the reruns of users' own jobs that were due only to `file`, which is current.
+
+        Snakemake marked them to run while a checkpoint might still have changed it.
+        """
         dag = self._workflow.dag
         for job in dag.jobs if self._users_rules else []:
             reason = dag.reason(job)

@@ -17,7 +17,10 @@ OLDEST_DRIVER_OF_CUDA_12, OLDEST_DRIVER_OF_CUDA_13 = 525, 580
 
 @cache
 def prove(gpus: int) -> None:
-    """In a process of its own: ours would keep memory on each card, or all of an exclusive one."""
+    """Multiply matrices on each GPU.
+
+    A child process does it. This one would keep memory on each card, and block an exclusive one.
+    """
     if not gpus:
         return
     command = [sys.executable, "-m", __name__, str(gpus)]

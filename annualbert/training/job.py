@@ -84,7 +84,7 @@ class Job(BaseModel):
     vocabulary_size: int
     train: list[TokenFile]
     heldout: list[TokenFile]
-    earlier: list[TokenFile] = []  # its ancestors' tokens, so in `parent` already
+    earlier: list[TokenFile] = []  # its ancestors' tokens, which `parent` already fingerprints
     data: dict[str, Any] = {}  # what the tokens were made from, for the card and the plan
     # Not stored: one project's second replicate may be another's first.
     replicate: int = Field(default=1, exclude=True)
@@ -120,13 +120,16 @@ class Job(BaseModel):
 
     @property
     def origin(self) -> tuple[str, int | None] | None:
-        """With any lookahead, or a model whose card denies it could stand in for this one."""
+        """The starting model's digest, with its cutoff if that lies after this model's year.
+
+        Without the cutoff, a stored model whose card mentions no lookahead could be reused.
+        """
         start = self.start
         return (start.digest, start.cutoff if self.lookahead else None) if start else None
 
     @property
     def borrows_tokenizer(self) -> bool:
-        """And with it another's architecture."""
+        """Whether it has the tokenizer and architecture of a starting model that is not ours."""
         return bool(self.start and not self.start.whole_words)
 
     @property
@@ -143,7 +146,7 @@ class Job(BaseModel):
 
     @property
     def steps(self) -> int:
-        """Of packed blocks."""
+        """The number of updates, if the rows are packed."""
         recipe = self.recipe
         blocks = math.ceil(self.tokens / (recipe.max_length - 2))
         replayed = round(recipe.replay * blocks) if self.earlier else 0

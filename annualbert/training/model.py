@@ -116,7 +116,7 @@ class MaskedLM(nn.Module):
         return self.head_norm(gelu(self.head(through(last, states, seen, chosen))))
 
     def _part(self, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        """Compiled in parts: the layers share one, and GPUs swap gradients between them."""
+        """Compiled a layer at a time: one compilation serves all, and DDP syncs between them."""
         return _compile(function) if self.compiled and self.training else function
 
 

@@ -10,7 +10,7 @@ from annualbert.training.job import Job
 from annualbert.vocabulary.reserved import FIRST_WORD
 
 DISCOUNT = 0.75
-MOST_TOKENS = 100_000_000  # the latest; more would keep a job's GPUs waiting
+MOST_TOKENS = 100_000_000  # only the latest are counted; more would keep the GPUs waiting
 
 
 class NgramLosses(NamedTuple):

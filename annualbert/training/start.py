@@ -62,7 +62,7 @@ class Start(BaseModel, frozen=True):
 
 
 def usable_cutoff(setting: StartSetting, own: int | None, years: list[int]) -> int:
-    """`own` is what a model of ours says of itself, and no setting lowers it."""
+    """`own` is the cutoff that an annualbert model records. The setting can only raise it."""
     if not (cutoff := max(setting.cutoff or 0, own or 0)):
         raise UserError(
             f"`training.start` needs a `cutoff`: the last year of the text that {setting.model} "
@@ -74,7 +74,7 @@ def usable_cutoff(setting: StartSetting, own: int | None, years: list[int]) -> i
 
 
 def entry_of(setting: StartSetting) -> str:
-    """A folder is known by its files. A name on the Hub keeps what it first gave."""
+    """A folder's entry depends on its files. A Hub model's does not, so it is fetched once."""
     root = Path(setting.model).expanduser()
     files = [f for folder in {root, root / setting.subfolder} for f in folder.glob("[!.]*")]
     hashes = {str(file.relative_to(root)): known_digest(file) for file in files if file.is_file()}

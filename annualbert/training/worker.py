@@ -132,4 +132,4 @@ def _store_model(trainer: Trainer, job: Job, training: Training, parent: str | N
 if __name__ == "__main__":
     with reporting_to(Path(sys.argv[2]) if sys.argv[2] else None), termination_flag() as terminated:
         work(LaunchSpec.model_validate_json(sys.argv[1]), terminated)
-        sys.exit()  # well, even if a signal came: the launcher tells the user
+        sys.exit()  # with status 0, even after a signal: the launcher tells the user

@@ -44,6 +44,7 @@ def stage_inputs(stage, *files):
     """The stage runs whenever the controller finds it out of date."""
     if is_stale(stage):
         internals.force(layout.manifest(stage))
+    # `str` would drop the flags that Snakemake puts on a checkpoint's output.
     return [file if isinstance(file, str) else str(file) for file in files]
 
 

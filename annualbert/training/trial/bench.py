@@ -63,7 +63,7 @@ class Bench:
         return trainer
 
     def mean(self, value: float) -> float:
-        """Over the processes, which must all take the same turn at each choice."""
+        """The mean over the processes, so that all of them take the same branch."""
         own = torch.tensor(float(value), device=self.device)
         return self.accelerator.reduce(own, "mean").item()
 

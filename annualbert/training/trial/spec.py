@@ -27,7 +27,7 @@ class Trial(BaseModel):
 
 
 def stage_file(scratch: Path) -> Path:
-    """The first process writes here what it is at, so that a hang can be named."""
+    """The first process writes here which test it is running, so that a hang can be named."""
     return scratch / "stage"
 
 
