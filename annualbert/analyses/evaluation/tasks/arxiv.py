@@ -1,7 +1,8 @@
 """The tasks that are drawn from the corpus itself: seeded, and with no paper in two splits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from math import ceil
 from random import Random
 from typing import Any
@@ -18,22 +19,23 @@ LABELS: dict[str, Callable[[Sequence[str]], str]] = {
     "cross_field": lambda categories: "cross-field" if is_cross_field(categories) else "one field",
 }
 PAIRS = "pairs"
+PAPERS_AT_ONCE = 100_000
+
+Paper = dict[str, Any]
 
 
 def draw_tasks(
     context: TaskContext, corpus: list[Source], sizes: ArxivTasks, seed: int
 ) -> dict[str, Any]:
     """All four from one sample. The series has read no text of a held-out test."""
-    shares, test = {split: getattr(sizes, split) for split in SPLITS}, []
+    shares = {split: getattr(sizes, split) for split in SPLITS}
+    test: list[Paper] = []
     if sizes.heldout_test:
-        # Every long document has a held-out passage, so the test must keep to its share.
-        documents = len(_drawn(corpus, wanted := sum(shares.values()), seed, lambda _: True))
-        test = _drawn(corpus, shares.pop("test"), seed, lambda paper: paper["heldout"])
-        test = test[: ceil(documents * sizes.test / wanted)]
+        test = _heldout_test(corpus, sizes, seed)
+        del shares["test"]
     taken = {paper[same] for paper in test for same in ("abstract", "id")}
-    rest = _drawn(
-        corpus, sum(shares.values()), seed, lambda p: taken.isdisjoint([p["abstract"], p["id"]])
-    )
+    others = (p for p in _usable(corpus) if taken.isdisjoint([p["abstract"], p["id"]]))
+    rest = _distinct(sampled(others, sum(shares.values()), "tasks", seed))
     tasks = {}
     for name, label in LABELS.items():
         own, held = (
@@ -49,18 +51,27 @@ def draw_tasks(
     return {name: write_splits(context.folder / name, splits) for name, splits in tasks.items()}
 
 
-def _drawn(
-    corpus: list[Source], count: int, seed: int, wanted: Callable[[dict[str, Any]], bool]
-) -> list[dict[str, Any]]:
+def _heldout_test(corpus: list[Source], sizes: ArxivTasks, seed: int) -> list[Paper]:
+    """At most the test's share of the documents, since every long one has a held-out passage."""
+    papers, wanted = _usable(corpus), sizes.train + sizes.dev + sizes.test
+    drawn: list[Paper] = []
+    test: list[Paper] = []
+    while batch := list(islice(papers, PAPERS_AT_ONCE)):
+        drawn = sampled(drawn + batch, wanted, "tasks", seed)
+        test = sampled(test + [p for p in batch if p["heldout"]], sizes.test, "tasks", seed)
+    return _distinct(test)[: ceil(len(_distinct(drawn)) * sizes.test / wanted)]
+
+
+def _usable(corpus: list[Source]) -> Iterator[Paper]:
     papers = papers_in((year.path for year in corpus), "abstract", "categories", "heldout")
-    usable = (
-        paper for paper in papers if paper["categories"] and paper["abstract"] and wanted(paper)
-    )
-    drawn = sampled(usable, count, "tasks", seed)
-    # One abstract in two papers, or two passages of one document, would leak into the test.
+    return (paper for paper in papers if paper["categories"] and paper["abstract"])
+
+
+def _distinct(papers: list[Paper]) -> list[Paper]:
+    """One abstract in two papers, or two passages of one document, would leak into the test."""
     for same in ("abstract", "id"):
-        drawn = list({paper[same]: paper for paper in drawn}.values())
-    return drawn
+        papers = list({paper[same]: paper for paper in papers}.values())
+    return papers
 
 
 def stratified(examples: Sequence[Example], shares: dict[str, float]) -> dict[str, list[Example]]:
