@@ -5,8 +5,10 @@ from textwrap import shorten
 from matplotlib import colormaps
 from pandas import DataFrame
 
+from annualbert.analyses.evaluation.tasks.leads import lead_with_interval
+from annualbert.analyses.mining.intervals import Estimate
 from annualbert.config.scilit import FINDER, OWN, UNTRAINED
-from annualbert.report.claims import around, compared, listed, over
+from annualbert.report.claims import compared, listed
 from annualbert.report.drawing import arrow, box, canvas, chart, heatmap, sheet
 from annualbert.report.facts import Facts, Found
 from annualbert.report.originals import Original
@@ -135,14 +137,13 @@ def _accuracy(found: Found, task: str) -> str:
     variances = 100**2 * means * (1 - means) / found.about["test"]
 
     def against(subject: str, rival: str, name: str) -> str:
-        """The finder is one fixed classifier. The others stand for any seed."""
+        """The finder is one fixed classifier, so its interval need not cover seeds."""
         ours, theirs = (
-            100 * tested[tested["model"] == m]["value"].values for m in (subject, rival)
+            100 * tested[tested["model"] == m]["value"].to_numpy() for m in (subject, rival)
         )
         variance = variances[[subject, rival]].sum()
-        if subject == FINDER:
-            return compared(name, around((ours - theirs).item(), variance**0.5), "points", 1)
-        return compared(name, over(ours - theirs, variance), "points", 1)
+        lead = lead_with_interval((ours - theirs).tolist(), variance, seeded=subject != FINDER)
+        return compared(name, Estimate(*lead), "points", 1)
 
     verdicts = [
         against(OWN, UNTRAINED, "the same model without pretraining"),

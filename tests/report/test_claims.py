@@ -9,7 +9,7 @@ import pytest
 import yaml
 from pandas import DataFrame
 
-from annualbert.config.scilit import OWN, UNTRAINED
+from annualbert.config.scilit import FINDER, OWN, UNTRAINED
 from annualbert.demo.citations import write_citations
 from annualbert.demo.journals import write_journals
 from annualbert.demo.miniature import METADATA, write_miniature
@@ -42,6 +42,13 @@ def test_scilitbert_wins_only_with_seeds_that_agree(seeds, claimed):
     table = DataFrame(rows, columns=["model", "value"]).assign(split="test", metric="accuracy")
     found = Found({"topics": table}, [], {"test": 1000, "labels": 5})
     assert ("beats" in _accuracy(found, "topics")) == claimed
+
+
+def test_the_finder_is_one_classifier_and_needs_no_second_seed():
+    rows = [("tf-idf", 0.5), (OWN, 0.6), (UNTRAINED, 0.3), (FINDER, 0.6)]
+    table = DataFrame(rows, columns=["model", "value"]).assign(split="test", metric="accuracy")
+    text = _accuracy(Found({"journals": table}, [], {"test": 1000, "labels": 5}), "journals")
+    assert text.endswith("60.0%, which beats TF-IDF by 10.0 [5.7, 14.3] points.")
 
 
 @pytest.mark.full

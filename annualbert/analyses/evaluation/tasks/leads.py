@@ -1,38 +1,44 @@
 """How far each model is ahead of TF-IDF on a task, and whether the data shows that."""
 
 from collections.abc import Sequence
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
-from scipy.stats import norm, t
+from scipy.stats import norm, sem, t
 
 ERROR_RATE = 0.05  # for all of a model's tasks together
+
+
+def lead_with_interval(
+    by_seed: Sequence[float], sampling_variance: float, seeded: bool, tasks: int = 1
+) -> tuple[float, float, float]:
+    """The mean lead and its interval, which covers the test examples and, if `seeded`, the seeds.
+
+    A single seed gives NaN for both ends.
+    """
+    level, seeds, mean = 1 - ERROR_RATE / (2 * tasks), len(by_seed), float(np.mean(by_seed))
+    if seeded and seeds == 1:
+        return mean, nan, nan
+    from_seeds = t.ppf(level, seeds - 1) * sem(by_seed) if seeded else 0
+    reach = float(np.hypot(from_seeds, norm.ppf(level) * sampling_variance**0.5))
+    return mean, mean - reach, mean + reach
 
 
 def lead(
     seeds: Sequence[np.ndarray], rival: np.ndarray, seeded: bool, tasks: int
 ) -> dict[str, Any]:
-    """Each array has a row of draws of the score, and one of what chance would give it.
+    """Each array has two rows from `resampled`: the score, and what chance would score.
 
-    A fine-tuned model needs two seeds. Of two methods that know nothing, neither is ahead.
+    A lead is established if its interval excludes zero and the better method also beats chance.
     """
-    level, own = 1 - ERROR_RATE / (2 * tasks), np.mean(seeds, axis=0)
-
-    def reach(draws: np.ndarray) -> float:
-        return float(norm.ppf(level) * draws[1:].std())
-
-    ahead = own[0] - rival[0]
-    if seeded and len(seeds) == 1:
-        return {"lead": float(ahead[0]), "low": None, "high": None, "established": False}
-    spread = np.std([each[0, 0] for each in seeds], ddof=1) if seeded else 0
-    by_seed = t.ppf(level, len(seeds) - 1) * spread / len(seeds) ** 0.5 if seeded else 0
-    width, knows = (
-        float(np.hypot(reach(ahead), by_seed)),
-        np.subtract(*(own if ahead[0] > 0 else rival)),
-    )
-    return {
-        "lead": float(ahead[0]),
-        "low": float(ahead[0] - width),
-        "high": float(ahead[0] + width),
-        "established": bool(abs(ahead[0]) > width and knows[0] > reach(knows)),
-    }
+    own = np.mean(seeds, axis=0)
+    by_seed = [each[0, 0] - rival[0, 0] for each in seeds]
+    value, low, high = lead_with_interval(by_seed, (own[0] - rival[0])[1:].var(), seeded, tasks)
+    if isnan(low):
+        return {"lead": value, "low": None, "high": None, "established": False}
+    score, chance = own if value > 0 else rival
+    gain = score - chance
+    beats_chance = lead_with_interval([gain[0]], gain[1:].var(), False, tasks)[1] > 0
+    established = (low > 0 or high < 0) and beats_chance
+    return {"lead": value, "low": low, "high": high, "established": established}
