@@ -5,9 +5,7 @@ from math import isnan
 
 import numpy as np
 
-from annualbert.analyses.mining.intervals import Estimate, over_replicates
-
-Z = 1.96
+from annualbert.analyses.mining.intervals import Estimate, over_replicates, sampling_reach
 
 
 def over(values: Iterable[float], sampling_variance: float = 0) -> Estimate:
@@ -16,18 +14,14 @@ def over(values: Iterable[float], sampling_variance: float = 0) -> Estimate:
 
 
 def around(value: float, *errors: float) -> Estimate:
-    """With the standard errors of the terms that it is a difference of."""
-    reach = Z * float(np.linalg.norm(errors))
+    """A difference with its 95% interval, from the standard errors of its terms."""
+    reach = float(sampling_reach(np.square(errors).sum()))
     return Estimate(value, value - reach, value + reach)
 
 
-def is_established(lead: Estimate) -> bool:
-    return bool(lead.low > 0 or lead.high < 0)
-
-
 def compared(rival: str, lead: Estimate, unit: str, digits: int = 2) -> str:
-    """What follows a subject in the singular."""
-    if not is_established(lead):
+    """The rest of a sentence, such as "beats TF-IDF by 1.0 [0.8, 1.2] points"."""
+    if not (lead.low > 0 or lead.high < 0):
         size = f"{lead.value:+.{digits}f} {unit}".strip()
         return (
             f"is not shown to differ from {rival} ({size}{', with no interval' * isnan(lead.low)})"

@@ -149,9 +149,8 @@ def _leads(found: Found) -> list[Table]:
         for task in found.about["tasks"].values()
         for model, own in task.get("leads", {}).items()
     ]
-    return [Table(caption, ["task", "model", "lead", "established"], rows, folded=True)] * bool(
-        rows
-    )
+    header = ["task", "model", "lead", "established"]
+    return [Table(caption, header, rows, folded=True)] if rows else []
 
 
 def _unknown(found: Found) -> list[Table]:
@@ -182,7 +181,9 @@ def _scores(found: Found, metric: str, caption: Caption, folded: bool = False) -
 
 def _checkpoint(found: Found, task: str) -> str:
     table = found.tables["tasks"]
-    return next(iter(table[(table["task"] == task) & (table["model"] == "M_t")]["checkpoint"]), "")
+    return next(
+        iter(table[(table["task"] == task) & (table["model"] == OWN_YEAR)]["checkpoint"]), ""
+    )
 
 
 def vocabularies_section(facts: Facts) -> Section | None:

@@ -53,7 +53,7 @@ def methods_section(facts: Facts) -> Section:
         "Models that share a recipe share a column. A batch is counted in sequences.",
     )
     tables = [_models(facts), *[PAPER_MODELS] * facts.terms.of_arxiv]
-    tables.append(recipe_table(caption, recipes, folded=True))
+    tables.append(recipe_table(caption, recipes))
     finding, methods = _finding(facts), methods_paragraph(layout.RESULTS, facts.terms)
     text = f"{finding} Every model is a stock Hugging Face folder in `{layout.RESULTS}/`.".strip()
     return Section(title, text, figures, tables, background=finding, methods=methods)
@@ -135,9 +135,7 @@ def _parameters(name: str) -> int:
         return sum(math.prod(weights.get_slice(key).get_shape()) for key in keys)
 
 
-def recipe_table(
-    caption: Caption, recipes: Mapping[str, Mapping[str, Any]], folded: bool = False
-) -> Table:
+def recipe_table(caption: Caption, recipes: Mapping[str, Mapping[str, Any]]) -> Table:
     """A stored recipe leaves out the later settings that are at their defaults."""
     full = {name: dict(Recipe.model_validate(recipe)) for name, recipe in recipes.items()}
     columns = {}
@@ -151,7 +149,7 @@ def recipe_table(
         [key.replace("_", " "), *(_setting(recipe[key]) for recipe in columns.values())]
         for key in Recipe.model_fields
     ]
-    return Table(caption, ["setting", *columns], rows, folded=folded)
+    return Table(caption, ["setting", *columns], rows, folded=True)
 
 
 def _setting(value: object) -> str:

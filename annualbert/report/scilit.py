@@ -113,7 +113,7 @@ def pretraining_section(facts: Facts) -> Section | None:
     text = f"ScilitBERT read {tokens:,} tokens an epoch, in {steps:,} steps in all."
     if about["heldout_loss"] is not None:
         text += f" Its loss on held-out abstracts is {about['heldout_loss']:.3f} nats."
-    tables = [recipe_table(RECIPE, {"this run": about["recipe"]}, folded=True), PAPER_RECIPE]
+    tables = [recipe_table(RECIPE, {"this run": about["recipe"]}), PAPER_RECIPE]
     return Section("ScilitBERT", text, figures, tables, found.notes, background=text)
 
 

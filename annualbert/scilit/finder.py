@@ -59,10 +59,8 @@ class JournalFinder:
             warn("The finder learned from whole abstracts, so this is rough.", stacklevel=2)
         chances = softmax(self._blend.logits([text])[0].astype(float))
         best = np.argsort(-chances, kind="stable")[:top]
-        ranks, journals = (
-            range(1, len(best) + 1),
-            [self._blend.model.labels[index] for index in best],
-        )
+        ranks = range(1, len(best) + 1)
+        journals = [self._blend.model.labels[index] for index in best]
         table = DataFrame({"rank": ranks, "journal": journals, "probability": chances[best]})
         words = self._blend.words
         return table.assign(nearest=words.nearest(text, journals) if words else "")

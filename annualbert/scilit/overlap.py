@@ -69,14 +69,9 @@ def frequent_own_tokens(
         known[name], used[name] = entries(folder.path / "tokenizer.json"), Counter[str]()
         for index, count in sorted(ids.items()):
             used[name][tokenizer.decode([index]).strip().removeprefix("##")] += count
-    return [
-        (
-            name,
-            other,
-            [each for each in used[name].most_common() if each[0] in only and each[0].isalpha()][
-                :LISTED
-            ],
-        )
-        for name, other in permutations(tokenizers, 2)
-        if {name, other} & {*KINDS.values()} and (only := known[name] - known[other])
-    ]
+    found = []
+    for name, other in permutations(tokenizers, 2):
+        if {name, other} & {*KINDS.values()} and (only := known[name] - known[other]):
+            words = [(w, n) for w, n in used[name].most_common() if w in only and w.isalpha()]
+            found.append((name, other, words[:LISTED]))
+    return found

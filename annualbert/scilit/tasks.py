@@ -19,7 +19,7 @@ from annualbert.storage import layout
 TUNING = TaskType("classifier", f"{__package__}.classifiers:tune", Machine.GPU, version=2)
 BLENDING = TaskType("finder", f"{__package__}.blending:blend", Machine.GPU)
 SIMPLE = TaskType("simple-ranking", f"{__package__}.rankings:score_simple", Machine.CPU, version=2)
-BLANK = TaskType("untrained", f"{__package__}.classifiers:write_untrained", Machine.CPU)
+INITIAL = TaskType("untrained", f"{__package__}.classifiers:write_untrained", Machine.CPU)
 COLUMNS = ("model", "seed", "split", "metric", "value")
 MODEL = "model"
 
@@ -78,9 +78,10 @@ def _score(context: AnalysisContext, task: str, folder: Path) -> Tables:
         arguments: dict[str, object] = {"method": method, "data": splits.source("data")}
         cached_task = CachedTask(SIMPLE, f"{task}, {method}", arguments, minutes, memory_mb)
         results[method, None] = context.ask(cached_task)
-    blank = context.ask(CachedTask(BLANK, "random weights", {"job": scilitbert_job(context)}))
+    initial = context.ask(CachedTask(INITIAL, "random weights", {"job": scilitbert_job(context)}))
     own, pretrained = ask_for_scilitbert(context), fetched_baselines(fetched)
-    for name, encoder in {OWN: own, **pretrained.encoders, UNTRAINED: blank.source(MODEL)}.items():
+    encoders = {OWN: own, **pretrained.encoders, UNTRAINED: initial.source(MODEL)}
+    for name, encoder in encoders.items():
         for seed in range(config.seed, config.seed + config.scilit.seeds):
             results[name, seed] = _ask_to_tune(context, task, name, encoder, seed)
     curves = {
@@ -91,11 +92,8 @@ def _score(context: AnalysisContext, task: str, folder: Path) -> Tables:
         arguments = {"classifier": kept, "data": splits.source("data")}
         arguments["corpus"] = ask_for_corpus(context).source("corpus")
         finder = context.ask(CachedTask(BLENDING, "the finder", arguments, minutes, memory_mb))
-        results[FINDER, None], kept, about["chosen"] = (
-            finder,
-            finder.source(MODEL),
-            finder.value["chosen"],
-        )
+        results[FINDER, None], kept = finder, finder.source(MODEL)
+        about["chosen"] = finder.value["chosen"]
     rows = [
         (*key, split, metric, value)
         for key, result in results.items()

@@ -15,6 +15,7 @@ from annualbert.analyses.engine.cached_tasks import (
 )
 from annualbert.analyses.engine.context import AnalysisContext, Result
 from annualbert.analyses.engine.pretraining import ask_to_pretrain
+from annualbert.storage.files import file_digest
 from annualbert.storage.layout import model_name
 from annualbert.training.job import RECIPE_VERSION, Job, TokenFile
 
@@ -79,15 +80,12 @@ def shuffle_years(
     models: list[tuple[str, int, int]],
     seed: int,
 ) -> dict[str, Any]:
-    from annualbert.storage.files import file_digest
     from annualbert.vocabulary.packing import encoded_papers, id_type
     from annualbert.vocabulary.reserved import UNK
     from annualbert.vocabulary.tokenizer import load_for_corpus
 
-    pooled, lengths = (
-        context.folder / "pooled",
-        Counter[str](),
-    )  # a document's passages stay together
+    pooled = context.folder / "pooled"
+    lengths = Counter[str]()  # by document, so that its passages stay together
     with pooled.open("wb") as stream:
         for paper, ids in encoded_papers(
             [year.path for year in corpus], load_for_corpus(tokenizer.path)

@@ -16,19 +16,18 @@ from annualbert.training.pretrained import logits_at
 
 
 def masked_losses(
-    folder: Path, texts: Sequence[str], known: int | None, passes: int = 1
+    folder: Path, texts: Sequence[str], known: int, passes: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's summed loss and its count of masked words."""
-    return losses_of(*loading.load_reader(folder, AutoModelForMaskedLM), texts, known, passes)
+    return _losses(*loading.load_reader(folder, AutoModelForMaskedLM), texts, known, passes)
 
 
 @torch.inference_mode()
-def losses_of(
-    tokenizer: Any, model: Any, texts: Sequence[str], known: int | None, passes: int = 1
+def _losses(
+    tokenizer: Any, model: Any, texts: Sequence[str], known: int, passes: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Only ids below `known` are read, masked and predicted. Each pass masks other words."""
-    device, known = model.device, known or model.config.vocab_size
-    rows = loading.token_ids(tokenizer, texts)
+    device, rows = model.device, loading.token_ids(tokenizer, texts)
     special = sorted({*tokenizer.all_special_ids, *tokenizer.added_tokens_decoder})
     never = torch.tensor(special, device=device)
     sums, counts = np.zeros(len(rows)), np.zeros(len(rows), np.int64)

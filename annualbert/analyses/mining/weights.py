@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from transformers import AutoModelForMaskedLM
 
 from annualbert.analyses.encoders.loading import load_model, load_tokenizer
 from annualbert.errors import UserError
@@ -65,8 +66,6 @@ def mix(
 def _weights(folder: Path) -> dict[str, Tensor]:
     if (folder / WEIGHTS).exists():
         return load_file(folder / WEIGHTS)
-    from transformers import AutoModelForMaskedLM
-
     model = load_model(folder, AutoModelForMaskedLM)
     return {name: weights.detach() for name, weights in model.named_parameters()}
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 RIDGE = "TF-IDF ridge"  # the baseline's name in the tables
 
@@ -15,9 +16,7 @@ class Calibration(NamedTuple):
 
     def chances(self, features: np.ndarray) -> np.ndarray:
         """Of each year, for each row of features."""
-        scores = features @ np.array(self.weights).T + self.offsets
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(features @ np.array(self.weights).T + self.offsets, axis=1)
 
 
 def means(totals: np.ndarray) -> np.ndarray:
