@@ -34,7 +34,7 @@ def read_record(analysis: Analysis) -> dict[str, Any] | None:
 def _made_from(
     analysis: Analysis, config: Config, before: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """Deleting an input voids no table, so then the rest of what it was made from decides."""
+    """If an input file has been deleted, its tables are kept and only the other parts count."""
     needs = analysis.needs(config)
     models, corpus = needs.models, needs.corpus
     made_from = {
@@ -154,7 +154,7 @@ def keep_tasks(analysis: Analysis, cached_tasks: Iterable[str]) -> None:
 
 
 def tasks_of(analysis: Analysis) -> set[str]:
-    """Behind its tables, or behind those that were unpublished or are not finished."""
+    """The cached tasks of its tables, whether published, unpublished or unfinished."""
     files = filter(Path.exists, (analysis.record, analysis.tasks_in_use))
     return {entry for file in files for entry in json.loads(file.read_bytes())["cells"]}
 

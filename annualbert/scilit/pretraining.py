@@ -32,14 +32,14 @@ def ask_for_corpus(context: AnalysisContext) -> Result:
 
 
 def ask_of_corpus(
-    context: AnalysisContext, kind: TaskType, label: str, /, **arguments: Any
+    context: AnalysisContext, task_type: TaskType, label: str, **arguments: Any
 ) -> Result:
     """A cached task that reads every article."""
     corpus = ask_for_corpus(context)
     articles = corpus.value["steps"]["kept"]
     minutes, memory_mb = 1 + articles / ARTICLES_A_MINUTE, 4000 + min(articles, 2_000_000) // 200
     arguments["corpus"] = corpus.source("corpus")
-    return context.ask(CachedTask(kind, label, arguments, minutes, memory_mb))
+    return context.ask(CachedTask(task_type, label, arguments, minutes, memory_mb))
 
 
 def ask_for_splits(context: AnalysisContext, task: str) -> Result:
@@ -97,7 +97,7 @@ def scilitbert_job(context: AnalysisContext) -> Job:
 def ask_for_scilitbert(context: AnalysisContext) -> Source:
     """On one GPU: the paper's 20 abstracts a step are too few to share out."""
     job = scilitbert_job(context)
-    return ask_to_pretrain(context, OWN, [job], kind=ON_ONE_GPU).source(job.name)
+    return ask_to_pretrain(context, OWN, [job], task_type=ON_ONE_GPU).source(job.name)
 
 
 def count_cleaning(context: AnalysisContext) -> Tables:

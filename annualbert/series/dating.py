@@ -36,7 +36,7 @@ def date(
     known, about = _shared_words(results, lookups), _calibration(results, models)
     unknown = np.stack([unknown_words(each.tokenizer, texts) for each in lookups.values()], axis=2)
     words = unknown[1, :, 0]
-    # A text like the held-out papers is read as they were. A short one has no word to spare.
+    # A text of the usual length is masked as in the calibration. A short one has every word masked.
     usual = words >= about.get("shortest", np.inf)
     losses = np.empty((len(texts), len(models)))
     for rows, passes in ((usual, about.get("passes", 0)), (~usual, EVERY_WORD)):

@@ -29,10 +29,10 @@ Rows = Iterator[Sequence[object]]
 
 
 def fill(models: Models, sentence: str, years: list[int], top: int) -> Rows:
-    blank, unsure = MaskedSentence.of(sentence), []
+    masked, unsure = MaskedSentence.of(sentence), []
     for year in years:
         lookup, replicates = models.lookup(year), models.replicates(year, AutoModelForMaskedLM)
-        found = Guess.joined([guess(lookup, model, blank) for model in replicates])
+        found = Guess.joined([guess(lookup, model, masked) for model in replicates])
         unsure += [year] * bool(found.unknown_words)
         for rank, (word, chance) in enumerate(found.likeliest(top), start=1):
             yield year, rank, word, chance, models.history.count(word, year), found.unknown_words
@@ -51,26 +51,26 @@ class Point(NamedTuple):
 def trend(
     models: Models, corpus: Corpus, sentence: str | None, words: list[str], years: list[int]
 ) -> Rows:
-    blank = None if sentence is None else MaskedSentence.of(sentence)
-    spaced, unsure = blank.spaced if blank else True, []
-    contexts = {} if blank else {word: _heldout_uses(corpus, word) for word in words}
+    masked = None if sentence is None else MaskedSentence.of(sentence)
+    spaced, unsure = masked.spaced if masked else True, []
+    contexts = {} if masked else {word: _heldout_uses(corpus, word) for word in words}
     points: dict[str, list[Point]] = {word: [] for word in words}
     for year in years:
         lookup, guesses = models.lookup(year), []
         entries = {word: lookup.look_up(word, spaced) for word in words}
         questions = {
-            word: [Question.in_sentence(lookup.tokenizer, blank, entry)]
-            if blank
+            word: [Question.in_sentence(lookup.tokenizer, masked, entry)]
+            if masked
             else around(lookup.tokenizer, contexts[word])
             for word, entry in entries.items()
             if entry.ids
         }
         logs: dict[str, list[float]] = {word: [] for word in words}
         for model in models.replicates(year, AutoModelForMaskedLM):
-            guesses += [guess(lookup, model, blank)] if blank else []
+            guesses += [guess(lookup, model, masked)] if masked else []
             for word, own in questions.items():
                 logs[word].append(log_probabilities(lookup.tokenizer, model, own).mean())
-        found = Guess.joined(guesses) if blank else None
+        found = Guess.joined(guesses) if masked else None
         unsure += [year] * bool(found and found.unknown_words)
         for word, entry in entries.items():
             rank, uses = found.rank(entry) if found else None, _count(models, corpus, entry, year)

@@ -24,7 +24,7 @@ def is_bare_year(value: Any) -> bool:
 
 
 def last_readable_year(value: Any) -> int:
-    """A bare year names that year's model. A date lies in a year that has not ended yet."""
+    """2015 gives 2015. 2015-03-01 gives 2014, since M_2015 has read the rest of that year."""
     return year_of(value) - (not is_bare_year(value))
 
 

@@ -49,16 +49,16 @@ def series_models(config: Config, year: int | None = None) -> dict[str, str]:
 
 
 def local_files(baselines: list[Baseline]) -> list[Path]:
-    """The files of those that are folders, whose change must be noticed."""
+    """The files of the baselines that are local folders, so that an edit is noticed."""
     roots = [(Path(each.model).expanduser(), each.subfolder) for each in baselines]
     folders = [folder for root, sub in roots for folder in dict.fromkeys([root, root / sub])]
     return [file for folder in folders for file in sorted(folder.glob("[!.]*")) if file.is_file()]
 
 
-def fetching(baseline: Baseline, kind: TaskType = DOWNLOAD) -> CachedTask:
+def fetching(baseline: Baseline, task_type: TaskType = DOWNLOAD) -> CachedTask:
     # The name is not an argument, so renaming a baseline reruns nothing.
     where = baseline.model_dump(exclude={"name"})
-    return CachedTask(kind, baseline.name, {**where, "files": signed(local_files([baseline]))})
+    return CachedTask(task_type, baseline.name, {**where, "files": signed(local_files([baseline]))})
 
 
 def ask_for_baselines(context: AnalysisContext, baselines: list[Baseline]) -> dict[str, Result]:
@@ -81,7 +81,7 @@ def embedding(
 ) -> CachedTask:
     """`texts` has a JSON string a line. VECTORS gets each one's vector, in half precision."""
     arguments: dict[str, object] = {"encoder": encoder, "texts": texts}
-    if pooling != "cls":  # which keeps the names of the [CLS] vectors that stores hold
+    if pooling != "cls":  # so that stored [CLS] vectors keep their keys
         arguments["pooling"] = pooling
     if baseline:
         arguments["baseline"] = True

@@ -67,19 +67,19 @@ class Guess:
 
 
 @torch.inference_mode()
-def guess(lookup: WordLookup, model: Any, blank: MaskedSentence) -> Guess:
-    ids, place = masked_ids(lookup.tokenizer, blank)
+def guess(lookup: WordLookup, model: Any, masked: MaskedSentence) -> Guess:
+    ids, place = masked_ids(lookup.tokenizer, masked)
     logits = model(input_ids=torch.tensor([ids], device=model.device)).logits
     logs = logits[:, place].double().log_softmax(-1).cpu().numpy()
-    return Guess(lookup, blank.spaced, logs, ids.count(lookup.tokenizer.unk_token_id))
+    return Guess(lookup, masked.spaced, logs, ids.count(lookup.tokenizer.unk_token_id))
 
 
-def masked_ids(tokenizer: Any, blank: MaskedSentence, width: int = 1) -> tuple[list[int], int]:
+def masked_ids(tokenizer: Any, masked: MaskedSentence, width: int = 1) -> tuple[list[int], int]:
     """The sentence's ids with `width` masks, and the place of the first."""
     if tokenizer.mask_token is None:
         raise UserError(f"{tokenizer.name_or_path} has no mask token, so it cannot fill a [MASK].")
     # A byte-level tokenizer keeps a word's space in the word, and so in the mask.
-    ids = tokenizer(blank.before.rstrip() + tokenizer.mask_token + blank.after)["input_ids"]
+    ids = tokenizer(masked.before.rstrip() + tokenizer.mask_token + masked.after)["input_ids"]
     place = ids.index(tokenizer.mask_token_id)
     ids[place : place + 1] = [tokenizer.mask_token_id] * width
     if len(ids) > tokenizer.model_max_length:
@@ -97,8 +97,8 @@ class Question(NamedTuple):
     span: slice
 
     @classmethod
-    def in_sentence(cls, tokenizer: Any, blank: MaskedSentence, entry: Entry) -> "Question":
-        ids, place = masked_ids(tokenizer, blank, len(entry.ids))
+    def in_sentence(cls, tokenizer: Any, masked: MaskedSentence, entry: Entry) -> "Question":
+        ids, place = masked_ids(tokenizer, masked, len(entry.ids))
         span = slice(place, place + len(entry.ids))
         ids[span] = entry.ids
         return cls(ids, span)

@@ -28,7 +28,7 @@ log = getLogger(__name__)
 
 @cache
 def best_device() -> torch.device:
-    """Jobs have proved their GPUs by then. A question put to a model is small enough for a CPU."""
+    """Jobs check their GPUs with `require_gpus` first. `Series` can do with the CPU."""
     if torch.cuda.device_count() and not torch.cuda.is_available():
         log.warning(f"The CPU computes, as torch cannot use the GPU. {devices.cure()}")
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -23,7 +23,7 @@ def unescaped(word: str) -> str:
 
 
 def without_markers(text: str) -> str:
-    """The corpus no longer has what they stand for."""
+    """The corpus does not keep the text that a marker replaced, so the marker is dropped."""
     return _LOOSE_SPACE.sub("", " ".join(ANY_MARKER.sub(" ", text).split()))
 
 
@@ -47,7 +47,7 @@ def wording_of(folder: Path, tokenizer: Any) -> Callable[[str], str]:
 
 
 def unknown_share(tokenizer: Any, texts: Sequence[str], by_text: bool = False) -> float:
-    """Of the tokens, or of the texts that hold one."""
+    """The share of tokens that are [UNK] or, with `by_text`, of texts that hold one."""
     rows = (
         tokenizer(list(texts), add_special_tokens=False, verbose=False).input_ids if texts else []
     )

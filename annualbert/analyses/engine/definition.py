@@ -22,7 +22,7 @@ class Needs:
 class Analysis:
     name: str
     group: str  # its folder under results/
-    function: str  # "module:name", from a `AnalysisContext` to `Tables`
+    function: str  # "module:name", from an `AnalysisContext` to `Tables`
     needs: Callable[[Config], Needs]
     more_tables: Sequence[str] = ()  # beside the one of its own name
     on_request: bool = False  # too costly to be part of its group

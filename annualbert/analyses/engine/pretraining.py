@@ -28,14 +28,14 @@ def ask_to_pretrain(
     label: str,
     jobs: Sequence[Job],
     start: Source | None = None,
-    kind: TaskType = PRETRAINING,
+    task_type: TaskType = PRETRAINING,
 ) -> Result:
     """Each job continues from the one before, and the first from `start`.
 
     The jobs' paths must be absolute. Each model is kept in a folder of its job's name.
     """
     store = context.store
-    task = CachedTask(kind, label, {"jobs": list(jobs), "start": start}, RESUMED_MINUTES, 8000)
+    task = CachedTask(task_type, label, {"jobs": list(jobs), "start": start}, RESUMED_MINUTES, 8000)
     result, code = context.ask(task), f"train-{task.entry[-8:]}"
     folder = store / task.entry
     if folder.exists() and not store.holds(task.entry):
@@ -44,7 +44,9 @@ def ask_to_pretrain(
             "their copies in results/, or delete it to train it again."
         )
     begun = folder.exists() or store.task_resume(task.entry).exists()
-    earlier = sorted((store / CACHED_TASKS).glob(f"{kind.name}-*/{jobs[-1].name}/{PROVENANCE}"))
+    earlier = sorted(
+        (store / CACHED_TASKS).glob(f"{task_type.name}-*/{jobs[-1].name}/{PROVENANCE}")
+    )
     if jobs[-1].replicate > 1:  # the other replicates' chains are no earlier form of this one
         seed = jobs[-1].recipe.seed
         earlier = [f for f in earlier if read_provenance(f.parent)["recipe"]["seed"] == seed]

@@ -72,7 +72,7 @@ def compute(spec: dict[str, Any], store: Store, context: TaskContext) -> bool:
 
 
 def _require_unchanged(argument: Any, store: Store) -> None:
-    """A cached task is filed by what the round saw, and its job may have waited hours since."""
+    """A task's key comes from its inputs as they were when it was queued, maybe hours ago."""
     if isinstance(argument, dict) and argument.keys() == {"path", "digest"}:
         path = Path(argument["path"])
         if path.is_relative_to(layout.RESULTS):

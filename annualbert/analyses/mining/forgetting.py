@@ -103,7 +103,7 @@ def write_losses(context: TaskContext, model: Source, texts: Source, known: int)
 
 
 def mean_loss(papers: Papers) -> tuple[float, float]:
-    """For a masked word, with its standard error. Papers are the units, since their words agree."""
+    """For a masked word, with a standard error that is clustered by paper."""
     sums, counts = papers
     mean, n = sums.sum() / counts.sum(), len(sums)
     spread = ((sums - mean * counts) ** 2).sum() * n / (n - 1) if n > 1 else np.nan

@@ -29,8 +29,8 @@ evaluation = {
     ],
     "vocabularies": {"name": "words", "model": "lab/old"},
 }
-study = Inline(pathlib.Path(sys.argv[1]), evaluation=evaluation)
-found = study.finish("annualbert.analyses.evaluation.baselines:fetch_all")
+context = Inline(pathlib.Path(sys.argv[1]), evaluation=evaluation)
+found = context.finish("annualbert.analyses.evaluation.baselines:fetch_all")
 for thread in threading.enumerate():
     if "conversion" in thread.name:
         thread.join()
@@ -91,7 +91,7 @@ def test_each_baseline_from_the_hub_has_its_commit(fetched):
     assert commits == {"lab/old": COMMIT, "again": COMMIT, "words": COMMIT, "folder": None}
 
 
-def test_fetching_the_same_commit_again_changes_no_cell_that_reads_it(fetched):
+def test_fetching_the_same_commit_again_changes_no_task_that_reads_it(fetched):
     assert fetched[0]["again"]["digest"] == fetched[0]["lab/old"]["digest"]
 
 

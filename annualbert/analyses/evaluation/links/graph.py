@@ -128,7 +128,7 @@ def shortfalls(outcomes: Iterable[dict[str, Any]]) -> list[str]:
     """Notes on what the cached tasks that score had to leave out."""
     outcomes, notes = list(outcomes), []
     if most := max((each["left_out"] for each in outcomes), default=0):
-        notes.append(f"Up to {most:,} link(s) of a test are left out, for want of a like non-link.")
+        notes.append(f"Up to {most:,} link(s) of a test are left out: no non-link matches them.")
     if not all(each["scores"] for each in outcomes):
         notes.append("Some rows are missing, as the graph has too few pairs that are not linked.")
     return notes

@@ -82,7 +82,7 @@ def _on_a_fold(
 def _fitted(predictors: Predictors, rounds: Iterable[Examples]) -> dict[str, Any]:
     scored, models = [(predictors(each), each.labels) for each in rounds], {}
     for method in scored[0][0] if scored else ():
-        # Scores differ in scale by twelve orders of magnitude, which a penalty would take to heart.
+        # Scores differ in scale by twelve orders of magnitude, so the penalty is all but off.
         model = make_pipeline(StandardScaler(), LogisticRegression(C=1e6, tol=1e-7, max_iter=1000))
         scores = np.concatenate([each[method] for each, _ in scored])
         models[method] = model.fit(scores[:, None], np.concatenate([each for _, each in scored]))

@@ -23,10 +23,10 @@ def topological(context: AnalysisContext) -> Tables:
         (PAGERANK, {"settings": pagerank}, costs.pagerank_minutes(links, pagerank)),
     ]
     asked = []
-    for kind, more, minutes in families:
+    for task_type, more, minutes in families:
         for fold in graph.folds:
-            label, arguments = f"{kind.name}, fold {fold.number}", {"fold": fold, **more}
-            task = CachedTask(kind, label, arguments, minutes, costs.memory_mb(links))
+            label, arguments = f"{task_type.name}, fold {fold.number}", {"fold": fold, **more}
+            task = CachedTask(task_type, label, arguments, minutes, costs.memory_mb(links))
             asked.append((fold.number, context.ask(task)))
     rows = [
         (method, fold, metric, value)

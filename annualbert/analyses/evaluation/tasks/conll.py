@@ -32,7 +32,7 @@ def read_conll(files: Iterable[Path], tag_column: int = -1) -> Iterator[Example]
             elif words or not line.startswith("#"):  # comments stand above a sentence
                 raise UserError(
                     f"{source.name}, line {number}: {line.strip()[:60]!r} is not a word with a tag "
-                    "such as O, B-Task or I-Task. Part the columns with spaces or tabs."
+                    "such as O, B-Task or I-Task. Separate the columns with spaces or tabs."
                 )
 
 

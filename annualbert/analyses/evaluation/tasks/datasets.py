@@ -140,7 +140,7 @@ def read_dataset(
 
 
 def require_one_spelling(labels: Iterable[tuple[str, str]]) -> None:
-    """Each comes after its place."""
+    """`labels` has pairs of a place in a file and the label there."""
     seen: dict[str, str] = {}
     for place, label in labels:
         plain = normalize("NFKC", label).casefold().rstrip(".")

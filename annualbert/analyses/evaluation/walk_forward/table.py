@@ -54,7 +54,7 @@ PREDICTIONS = (
 
 def walk_forward(context: AnalysisContext) -> Tables:
     walks = [Walk(context, task) for task in context.config.evaluation.walk_forward]
-    for step in ("table", "features", "answers"):  # each is asked for every task at once
+    for step in ("table", "features", "answers"):  # so that all tables share each round
         for walk in walks:
             getattr(walk, step)
     predicted = [list(walk.predictions()) for walk in walks]
@@ -155,9 +155,10 @@ class Walk:
         shared["data"] = self.table.source(through(min(year, self.table.value)))
         return self._ask(TUNING, label, minutes, settings=settings, seed=config.seed, **shared)
 
-    def _ask(self, kind: TaskType, label: str, minutes: float = 1, **arguments: Any) -> Result:
+    def _ask(self, task_type: TaskType, label: str, minutes: float = 1, **arguments: Any) -> Result:
         arguments.setdefault("data", self.data)
-        return self.context.ask(CachedTask(kind, f"{self.task.name}, {label}", arguments, minutes))
+        task = CachedTask(task_type, f"{self.task.name}, {label}", arguments, minutes)
+        return self.context.ask(task)
 
     def predictions(self) -> Iterator[dict[str, Any]]:
         first_labelled = {plain_words(row.text): row.year for row in reversed(self.rows)}

@@ -29,7 +29,7 @@ TEXTS = 1000
 def choose_words(
     context: TaskContext, corpus: dict[int, Source], heldout: list[Source], first: Source
 ) -> list[str]:
-    """At random from the first model's words: later ones enter in their real years."""
+    """Only words of the first model: a later word enters in its real year in the control too."""
     texts = (text for each in heldout for text in read_lines(each.path))
     users = Counter(word for text in texts for word in set(plain_words(text)))
     lookup = WordLookup(first.path)

@@ -33,9 +33,10 @@ def shift(products: np.ndarray, counts: np.ndarray, first: np.ndarray) -> np.nda
 
 
 def shifts_and_floors(uses: Uses, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """A word's floor is what any word passes in 1 of 20 shuffles, scaled to its counts and spread.
+    """The floors come from a permutation test with a family-wise error rate of 5%.
 
-    A shuffle puts half of each period's groups on each side, so only chance tells the sides apart.
+    Each is scaled to its word's counts and spread. A shuffle puts half of each period's groups on
+    each side, so only chance tells the sides apart.
     """
     sums = uses.sums.reshape(2 * GROUPS, *uses.sums.shape[2:]).swapaxes(0, 1)
     products = (sums @ sums.swapaxes(1, 2)).astype(float)

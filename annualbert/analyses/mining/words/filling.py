@@ -1,4 +1,4 @@
-"""Each model's guesses at the configured sentences, on the words that any year favours."""
+"""Each model's guesses at the configured sentences, for every word that some year ranks high."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -61,13 +61,13 @@ def fill_sentences(
 
 
 def _answer(lookup: WordLookup, models: list[Any], sentence: Sentence) -> Answer:
-    blank, tokenizer, followed = MaskedSentence.of(sentence.text), lookup.tokenizer, {}
+    masked, tokenizer, followed = MaskedSentence.of(sentence.text), lookup.tokenizer, {}
     for word in sentence.words:
-        entry = lookup.look_up(word, blank.spaced)
-        asked = [Question.in_sentence(tokenizer, blank, entry)]
+        entry = lookup.look_up(word, masked.spaced)
+        asked = [Question.in_sentence(tokenizer, masked, entry)]
         logs = [log_probabilities(tokenizer, model, asked)[0] for model in models if entry.ids]
         followed[entry.word] = (entry, logs)
-    return Answer(Guess.joined([guess(lookup, model, blank) for model in models]), followed)
+    return Answer(Guess.joined([guess(lookup, model, masked) for model in models]), followed)
 
 
 def _rows(answers: dict[str, Answer], yearly: set[str], top: int) -> Iterator[dict[str, Any]]:

@@ -79,7 +79,7 @@ def test_the_test_labels_choose_nothing(tmp_path):
         assert scores["y", model, "test"] == pytest.approx(1 - scores["x", model, "test"])
 
 
-def test_a_new_baseline_task_or_seed_computes_only_its_own_cells(tmp_path):
+def test_a_new_baseline_task_or_seed_computes_only_its_own_cached_tasks(tmp_path):
     first, second = own_task(tmp_path, "first"), own_task(tmp_path, "second", "ner")
     evaluated(tmp_path, [first])
     assert evaluated(tmp_path, [first], ["a", "b"])[1] == [

@@ -1,4 +1,4 @@
-"""The cell that reads `inputs.citations`. It needs no corpus, so an edited paper spares it."""
+"""The cached task that reads `inputs.citations`. A change to the corpus does not rerun it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,11 +17,11 @@ from annualbert.errors import UserError
 NAMES, PAIRS = "names.jsonl", "pairs.npy"
 
 
-def store_citations(work: TaskContext, files: list[Source], names: list[str]) -> dict[str, Any]:
-    """`names` are the files' own, which decide their formats and so belong to the cell's name."""
+def store_citations(context: TaskContext, files: list[Source], names: list[str]) -> dict[str, Any]:
+    """A file's name decides its format, so `names` is here to be part of the task's key."""
     ledger = read_citations([file.path for file in files])
-    write_lines(work.folder / NAMES, ledger.names)
-    np.save(work.folder / PAIRS, ledger.pairs)
+    write_lines(context.folder / NAMES, ledger.names)
+    np.save(context.folder / PAIRS, ledger.pairs)
     return {
         "read": len(ledger.pairs) + ledger.dropped.total(),
         "dropped": +ledger.dropped,

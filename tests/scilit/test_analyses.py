@@ -40,7 +40,7 @@ SETTINGS = {
 
 
 @pytest.fixture(scope="module")
-def study_with(tmp_path_factory):
+def context_with(tmp_path_factory):
     folder, rows = tmp_path_factory.mktemp("scilit"), journals.articles(count=30)
     for row in rows[::3]:
         row["journal"] = row["journal"].upper()
@@ -57,8 +57,8 @@ def study_with(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def scored(study_with):
-    return study_with().finish(score_journals)
+def scored(context_with):
+    return context_with().finish(score_journals)
 
 
 def splits_of(context, task):
@@ -66,8 +66,8 @@ def splits_of(context, task):
     return {split: read_split(data.path, split) for split in SPLITS}
 
 
-def test_each_large_journal_is_split_alike_whatever_its_spelling(study_with):
-    splits = splits_of(study_with(), "journals")
+def test_each_large_journal_is_split_alike_whatever_its_spelling(context_with):
+    splits = splits_of(context_with(), "journals")
     for split, count in {"train": 21, "dev": 3, "test": 6}.items():
         labels = Counter(example.label for example in splits[split])
         assert len(labels) == 14 and set(labels.values()) == {count}
@@ -75,8 +75,8 @@ def test_each_large_journal_is_split_alike_whatever_its_spelling(study_with):
     assert len({example.texts[0] for split in splits.values() for example in split}) == 420
 
 
-def test_no_test_article_is_among_the_pretraining_tokens(study_with):
-    context = study_with()
+def test_no_test_article_is_among_the_pretraining_tokens(context_with):
+    context = context_with()
     job = context.finish(scilitbert_job)
     text = AutoTokenizer.from_pretrained(job.tokenizer).decode(
         np.fromfile(job.train[0].path, "<u2")
@@ -110,10 +110,10 @@ def test_the_table_has_every_model_and_the_finder_learns(scored):
     assert test["ScilitBERT", "ms_a_sample"] > 0
 
 
-def test_the_saved_finder_is_a_stock_classifier_with_the_tables_score(study_with, scored):
+def test_the_saved_finder_is_a_stock_classifier_with_the_tables_score(context_with, scored):
     ((_, saved),) = scored.folders.items()
     finder, stock = JournalFinder(saved.path), pipeline("text-classification", str(saved.path))
-    test = splits_of(study_with(), "journals")["test"]
+    test = splits_of(context_with(), "journals")["test"]
     best = [finder.suggest(abstract=example.texts[0]).iloc[0] for example in test]
     right = np.mean([each.journal == e.label for each, e in zip(best, test, strict=True)])
     assert ("the finder", None, "test", "accuracy", right) in scored.tables["journals"].rows
@@ -147,16 +147,16 @@ def test_the_command_gives_ten_journals_or_a_plain_error(scored, monkeypatch, ca
         assert cause in capsys.readouterr().err
 
 
-def test_the_margin_and_the_map_of_categories_compute_nothing_again(study_with, scored, tmp_path):
-    plain = study_with(categories={"margin": 0}).finish(sort_corpus)
-    files = study_with().store.root.glob("cells/article-topics-*/predicted.jsonl")
+def test_the_margin_and_the_map_of_categories_compute_nothing_again(context_with, scored, tmp_path):
+    plain = context_with(categories={"margin": 0}).finish(sort_corpus)
+    files = context_with().store.root.glob("cells/article-topics-*/predicted.jsonl")
     _, topics, margins = zip(*(row for file in files for row in read_lines(file)), strict=True)
     assert {name: count for name, count, _ in plain.tables["categories"].rows} == Counter(topics)
     assert len(topics) == 434
 
     (tmp_path / "map.csv").write_text("topic,category\nmath,FORMAL\nCS,FORMAL\n")
     margin = float(np.median(margins))
-    context = study_with(categories={"margin": margin, "file": str(tmp_path / "map.csv")})
+    context = context_with(categories={"margin": margin, "file": str(tmp_path / "map.csv")})
     found = context.finish(sort_corpus)
     shares = {name: share for name, _, share in found.tables["categories"].rows}
     assert not context.computed and sum(shares.values()) == pytest.approx(1)
@@ -164,19 +164,19 @@ def test_the_margin_and_the_map_of_categories_compute_nothing_again(study_with, 
     assert "physics" in found.notes[0]
 
 
-def test_a_task_without_labels_is_a_note_and_too_large_a_one_an_error(study_with):
-    found = study_with(topics={"min_articles": 1000}).finish(score_topics)
+def test_a_task_without_labels_is_a_note_and_too_large_a_one_an_error(context_with):
+    found = context_with(topics={"min_articles": 1000}).finish(score_topics)
     assert not found.tables["topics"].rows and "scilit.topics.min_articles" in found.notes[0]
     with pytest.raises(UserError, match="420 articles to fine-tune on"):
-        study_with(max_task_articles=100).finish(score_journals)
+        context_with(max_task_articles=100).finish(score_journals)
 
 
-def test_training_it_again_at_a_cost_needs_the_users_word(study_with, scored):
+def test_training_it_again_at_a_cost_needs_the_users_word(context_with, scored):
     changes = {"training": {"epochs": 1, "packed": False}, "rerun": {"max_gpu_hours": 0}}
     with pytest.raises(UserError, match="train ScilitBERT again") as stop:
-        study_with(**changes).finish(train_scilitbert)
+        context_with(**changes).finish(train_scilitbert)
     code = str(stop.value).partition("approve=")[2].split()[0]
-    found = study_with(**changes, approve=code).finish(train_scilitbert)
+    found = context_with(**changes, approve=code).finish(train_scilitbert)
     assert (
         found.about["recipe"].items() >= {"packed": False, "batch_size": 20, "beta2": 0.999}.items()
     )
@@ -223,17 +223,17 @@ def test_a_bad_row_of_the_map_is_named(tmp_path, rows):
         read_mapping(tmp_path / "map.csv")
 
 
-def test_a_finder_that_is_its_model_alone_still_answers(study_with, scored):
-    folder = study_with().finish(lambda context: ask_for_classifier(context, "journals")).path
-    text = splits_of(study_with(), "journals")["test"][0].texts[0]
+def test_a_finder_that_is_its_model_alone_still_answers(context_with, scored):
+    folder = context_with().finish(lambda context: ask_for_classifier(context, "journals")).path
+    text = splits_of(context_with(), "journals")["test"][0].texts[0]
     best = JournalFinder(folder).suggest(abstract=text).iloc[0]
     (theirs,) = pipeline("text-classification", str(folder))(text, truncation=True)
     assert (best.journal, best.nearest) == (theirs["label"], "")
     assert best.probability == pytest.approx(theirs["score"], rel=1e-4)
 
 
-def test_the_tokens_that_only_one_vocabulary_has_are_listed_by_their_uses(study_with):
-    context = study_with()
+def test_the_tokens_that_only_one_vocabulary_has_are_listed_by_their_uses(context_with):
+    context = context_with()
     only = {(a, b): tokens for a, b, tokens in context.finish(compare_subwords).about["only"]}
     tokens = only["ScilitBERT BPE", "ScilitBERT WordPiece"]
     lacking = context.finish(
