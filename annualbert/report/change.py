@@ -27,7 +27,7 @@ PRESCIENT_WORDS = Caption(
 )
 PLACEBO = Caption(
     "placebo",
-    "What is called real, with the real years and with shuffled ones.",
+    "The share of changes that are called real, with the real years and with shuffled ones.",
     "For `embed`, the share of texts whose nearest neighbour has the same false year.",
 )
 
@@ -49,8 +49,8 @@ def changes_section(facts: Facts) -> Section | None:
     table = Table(facts.worded(EXAMPLES), [*examples], _cells(examples), folded=True)
     text = facts.terms.fill(
         "The last model reads a word's sentences from every year. Its change is how much more "
-        "alike the uses are within two periods than across them. The noise floor is what 5% of "
-        "shuffles of the {papers} between the two periods exceed."
+        "alike the uses are within two periods than across them. The noise floor is the 95th "
+        "percentile of that change when the {papers} are shuffled between the two periods."
     )
     notes = found.notes or ["No word is followed. Name yours in `mining.words`."] * examples.empty
     return Section("Change of meaning", text, figures, [table] * (not examples.empty), notes)
@@ -106,7 +106,7 @@ def placebo_section(facts: Facts) -> Section | None:
     table = Table(PLACEBO, ["question", "years", "asked", "found", "allowed"], rows)
     text = facts.terms.fill(
         "Each replicate was trained again from its first model, on the later {papers} dealt out to "
-        "the years at random. What is still found there comes from the method."
+        "the years at random. Any change that is found there is a false positive."
     )
     quality = " ".join(found.notes) or "With shuffled years, no more is found than chance allows."
     return Section("Placebo", text, [], [table], found.notes, quality=quality)

@@ -52,7 +52,7 @@ def tasks_section(facts: Facts) -> Section | None:
         + [_checkpoint(found, task), about.get("reason", "")]
         for task, about in tasks.items()
     ]
-    reading = "It does not say which F1 they are."
+    reading = "The paper does not say which kind of F1 these are."
     examples = Caption(
         "task-sizes",
         "Examples in each task, and the model that is its M_t.",
@@ -133,9 +133,9 @@ def _leads(found: Found) -> list[Table]:
     caption = Caption(
         "tasks-leads",
         "Each model's lead over TF-IDF, in points of weighted F1.",
-        "The intervals cover the test examples and the seeds, and hold for all of a model's tasks "
-        "together with a chance of 95%. One seed gives none. A lead is established if its interval "
-        "excludes zero and the better method also beats chance.",
+        "The 95% intervals cover the test examples and the seeds, with a Bonferroni correction for "
+        "the number of tasks. A single seed gives no interval. A lead is established if its "
+        "interval excludes zero and the better method also beats chance.",
     )
     rows = [
         [
@@ -157,7 +157,7 @@ def _unknown(found: Found) -> list[Table]:
     caption = Caption(
         "tasks-unknown",
         "What each model reads as [UNK], in percent.",
-        "Of the test's tokens; for entities, of the test's entities.",
+        "The share of the test's tokens or, in an entity task, of the entities that hold an [UNK].",
     )
     table = (
         found.tables["tasks"].query("metric == 'unknown_share'").drop_duplicates(["task", "model"])

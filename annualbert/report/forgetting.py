@@ -23,7 +23,7 @@ PROBE_TITLES = {
 }
 MEASURES = {
     "learned": "How far a year's training lowered the loss on that year's text.",
-    "forgot": "How far it raised the loss on earlier years. Below zero, they gained too.",
+    "forgot": "How far a year's training raised the loss on earlier years. Below zero, it fell.",
     "specialised": "The gain on its own year beyond the gain on earlier years.",
 }
 OWN_LABELS = {"sub": "Label", "sub_largest": "The commonest labels"}
@@ -62,8 +62,8 @@ def pca_section(facts: Facts) -> Section | None:
                 )
     return Section(
         "Weights over the years",
-        "The last panel is a random walk, and a shape like its arch is no sign of a trend. "
-        "Only the words that every year has are compared.",
+        "The last panel shows that a random walk also gives an arch, so an arch is not evidence of "
+        "a trend. Only the words that every year has are compared.",
         figures,
     )
 
@@ -175,7 +175,8 @@ def losses_section(facts: Facts) -> Section | None:
         caption = Caption(
             f"loss-{_slug(chain)}-residual",
             f"{name}: the loss less each row's and column's mean.",
-            "Blue is a fit to that year alone, apart from longer training and easier years.",
+            "Blue is where a model fits a year better than its length of training and that "
+            "year's difficulty would explain.",
         )
         heatmap(figures, caption, rest, "data year", "model year", signed=True)
         reading = "Lower is better. Compare down a column, which is one year's text."

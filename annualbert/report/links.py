@@ -68,7 +68,8 @@ STATIC = Caption(
 TEMPORAL = Caption(
     "future-links",
     "Prediction of future links, in numbers.",
-    "“old” is the paper's choice of non-links, and “matched” the one that age cannot tell apart.",
+    "“old” is the paper's choice of non-links. With “matched”, a non-link leads to a paper of the "
+    "same year as its link does, so age gives nothing away.",
 )
 PROTOCOLS = {
     "old": Caption(
@@ -93,8 +94,8 @@ def static_section(facts: Facts) -> Section | None:
     if not (topological or graphsage):
         return None
     text = (
-        f"In each of {facts.config.evaluation.links.folds} folds, the hidden links are told from "
-        "as many pairs that are not linked."
+        f"In each of {facts.config.evaluation.links.folds} folds, a method must tell the hidden "
+        "links from as many pairs that are not linked."
     )
     scores, notes = [], []
     if topological:
@@ -132,7 +133,7 @@ def _quality(opening: str, table: DataFrame, unit: str, facts: Facts) -> str:
     )
     text = f"{opening}, {own[-1]} has a mean AUC of {ours.mean():.3f} over {len(ours)} {unit}(s)."
     if not any(over(aucs[name] - 0.5).low > 0 for name in (own[-1], *rivals)):
-        return f"{text} That many do not show that it, or a baseline, beats chance."
+        return f"{text} Neither it nor a baseline is shown to beat chance."
     verdicts = [compared(f"“{name}”", over(ours - others[name]), "", 3) for name in rivals]
     return f"{text} It {listed(verdicts)}."
 

@@ -21,7 +21,7 @@ MODELS_A_ROW = 13
 PAPER_MODELS = from_the_paper(
     "models",
     Original.MODELS,
-    "The scientific models that it compares, and the size of its own.",
+    "The models that the paper compares, and the size of its own.",
     ["model", "corpus", "tokens are", "vocabulary", "pretraining", "words"],
     [
         ("BERT", "Wikipedia and books", "WordPiece", 28_996, "from scratch", "3.3B"),

@@ -63,7 +63,8 @@ DISTANCES = Caption(
 JOURNALS = Caption(
     "journal-spread",
     "Journals, the most compact first.",
-    "A journal overlaps its nearest where that is closer than its own median article.",
+    "Two journals overlap where their centroids are closer than the median distance of one's "
+    "articles to its own centroid.",
 )
 PIPELINE = Caption(
     "categories-pipeline",
@@ -117,8 +118,8 @@ def _task_section(facts: Facts, task: str) -> Section | None:
     return Section(
         TASKS[task],
         f"From a title and abstract, one of {about['labels']:,} {task}, with {about['train']:,} "
-        f"articles to learn from and {about['test']:,} that ScilitBERT never read. Pretraining is "
-        "worth its lead over the same model without it; TF-IDF shows what words alone give."
+        f"articles to learn from and {about['test']:,} that ScilitBERT never read. The model "
+        "without pretraining shows what pretraining adds, and TF-IDF what words alone give."
         + f" The finder uses {about.get('chosen')}, which did best on dev."
         * ("chosen" in about),
         _curves(task, about.get("curves", {})),
@@ -179,7 +180,7 @@ def _tuning(facts: Facts, task: str) -> Table:
     caption = Caption(
         f"{task}-fine-tuning",
         f"{TASKS[task]}: fine-tuning settings.",
-        "Every encoder is tuned with the same, by AdamW.",
+        "Every encoder is fine-tuned with these settings and AdamW.",
         Original.FINE_TUNING,
     )
     rows = [(name.replace("_", " "), value) for name, value in settings.items()]
@@ -227,7 +228,7 @@ def map_section(facts: Facts) -> Section | None:
         f"In {found.about['dimensions']} UMAP dimensions, two centroids are on average "
         f"{distances['distance'].mean():.1f} apart, and a journal's median article lies "
         f"{journals['median_distance'].mean():.2f} from its own (the paper's figures: 6.9 and "
-        "1.18). UMAP keeps neighbours, so read small distances and distrust large ones.",
+        "1.18). UMAP preserves neighbourhoods, so only small distances are meaningful.",
         figures,
         [Table(JOURNALS, header, rows, folded=True)],
         found.notes,

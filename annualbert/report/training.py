@@ -34,8 +34,8 @@ SHUFFLED = Caption(
 RECORD = Caption(
     "training",
     "The training of each model.",
-    "The models beside it are scored at the same positions. The fingerprint names its data and "
-    "recipe; its provenance.json has the full record.",
+    "A model and its baselines are scored at the same masked positions. The fingerprint identifies "
+    "the model's data and recipe; its provenance.json has the full record.",
 )
 COUNTED = {"bigram": "bigram_loss", "unigram": "unigram_loss"}
 
@@ -96,7 +96,7 @@ def _scored(name: str, facts: Facts) -> dict[str, Any]:
 
 
 def _quality(models: dict[str, dict[str, Any]]) -> str:
-    """The years' held-out texts are independent samples, which M_all's repeats."""
+    """M_all is left out, since its held-out text is that of the years again."""
     yearly = (model for name, model in models.items() if name != ONE_TIME)
     leads = [(r[1] - model["heldout_loss"], r[0]) for model in yearly if (r := rival_of(model))]
     if not leads:

@@ -34,7 +34,7 @@ def walk_forward_section(facts: Facts) -> Section | None:
         "Predicting forward",
         "Each year is predicted from the labels before it. M_t is the last model finished before "
         "that year. The series' last model has read the years that it predicts, so its lead over "
-        "M_t is what lookahead would add.",
+        "M_t shows how much lookahead would inflate the score.",
         tables=tables,
         notes=found.notes,
         quality=" ".join(verdicts),

@@ -15,7 +15,7 @@ from annualbert.series.plots import ONE_CHAIN, lines
 
 MOST_LINES = 8
 WORDS_A_YEAR = 10
-BANDS = "Bands are 95% intervals, so a change between two bands that do not meet is real."
+BANDS = "Bands are 95% intervals. A change between two years is real if theirs do not overlap."
 NEW_WORDS = Caption(
     "new-words",
     "The most used of each year's new words.",
@@ -33,7 +33,7 @@ SHIFTED = Caption(
 )
 GUESSES = Caption(
     "dating-guesses",
-    "The share of each year's held-out {rows} that is given each year.",
+    "Held-out {rows} by the year that they were written and the year that they are dated to.",
     "Each row adds up to 1. Perfect dating would fill the dashed diagonal alone.",
 )
 DATING = Caption(
@@ -126,8 +126,8 @@ def new_words_section(facts: Facts) -> Section | None:
         first = new[["word", "count"]].to_numpy()[:WORDS_A_YEAR]
         rows.append((str(year), len(new), ", ".join(f"{w} ({count:,})" for w, count in first)))
     text = (
-        f"{entry_rule(facts)} Many creep up to that; those most used in their first year arrived "
-        "suddenly."
+        f"{entry_rule(facts)} Many words reach that count slowly. Those that are used most in "
+        "the year that they enter arrived suddenly."
     )
     table = Table(NEW_WORDS, ["year", "new words", "the most used"], rows)
     notes = [*found.notes, *["No word entered after the first year."] * (not rows)]
@@ -144,8 +144,9 @@ def shifts_section(facts: Facts) -> Section | None:
         f"The same number of {terms.samples}{mix} are drawn from {about['early']} and from "
         f"{about['late']}. A word's shift is how much more alike in topic those that use it are "
         "within a period than across the two. No model is involved. It is 0 if nothing "
-        f"changed. Only words past the noise floor are listed: when the {terms.papers} are "
-        "shuffled between the periods, one shuffle in twenty has a word that passes it."
+        "changed. Only words past the noise floor are listed. The floor comes from shuffling the "
+        f"{terms.papers} between the periods: a permutation test with a family-wise error rate of "
+        "5%."
     )
     figures: list[Figure] = []
     if len(table):
@@ -188,8 +189,9 @@ def dating_section(facts: Facts) -> Section | None:
     text = facts.terms.fill(
         "The year that a held-out {row} reads like, from its words"
         + ("" if facts.terms.in_passages else " and its loss under each model")
-        + ". The calibration never sees the {paper} that it dates. Beside it stand a ridge "
-        "regression on TF-IDF, the model with the lowest loss, and always the middle year."
+        + ". The calibration never sees the {paper} that it dates. The baselines are a ridge "
+        "regression on TF-IDF, the year of the model with the lowest loss, and always guessing the "
+        "middle year."
     )
     errors, guesses = found.tables["dating"], found.tables["dating_guesses"]
     if errors.empty:
