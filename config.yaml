@@ -13,7 +13,7 @@ inputs: # each is a path, a glob, a list or null; a yearly series needs only `me
   sources: null # for full text: arXiv's bulk tars or folders of papers, such as data/sources
   citations: null # for link prediction: MAG's files, OpenAlex's works or an edge list
   scilit: null # for ScilitBERT: journal abstracts as tables, Crossref, OpenAlex or Web of Science
-  benchmarks: null # a folder of labelled data sets: see docs/evaluation.md
+  benchmarks: null # a folder of labelled data sets: see docs/guides/evaluation.md
 
 corpus:
   name: arxiv # the folder under results/corpus/
@@ -23,7 +23,7 @@ corpus:
   heldout: 0.01 # share of each year's papers or passages kept out of training
   exclude_revised: true # train on a revised paper in the year of its latest version, not its first
   max_unreadable: 0.01 # stop if a larger share of the records cannot be read
-  table: # only for a corpus of your own as CSV, xlsx, JSON or parquet: see docs/metadata.md
+  table: # only for a corpus of your own as CSV, xlsx, JSON or parquet: see docs/reference/metadata.md
     columns: # your columns' names, with dots if nested (meta.date); null tries the usual names
       id: null # a stable identifier
       date: null # a date or a year
@@ -34,7 +34,7 @@ corpus:
     label_separator: null # the text between labels in one cell, such as ";"
     tex: null # whether the text holds TeX; null assumes so only for papers with arXiv ids
 
-fulltext: # only with `inputs.sources`: see docs/full-text.md
+fulltext: # only with `inputs.sources`: see docs/guides/full-text.md
   route: fast # how LaTeX becomes text: fast, or latexml as in the paper
   seconds_per_paper: 300 # time limit for one paper; past it, latexml falls back to fast
   batch_gb: 20 # gigabytes of tars in one extraction job
@@ -54,9 +54,9 @@ model:
   max_length: 512 # tokens in a packed block, and the longest input
   dropout: 0.1 # dropout rate of hidden states and attention
 
-training: # a null is chosen from the model's size and the amount of text: see docs/method.md
-  start: null # a pretrained model to continue, as {model: NAME, cutoff: 2018}: see docs/pretrained.md
-  recipe: paper # the paper's optimizer and masking, or fast: see docs/speed.md
+training: # a null is chosen from the model's size and the amount of text: see docs/reference/method.md
+  start: null # a pretrained model to continue, as {model: NAME, cutoff: 2018}: see docs/guides/pretrained.md
+  recipe: paper # the paper's optimizer and masking, or fast: see docs/reference/method.md
   base: # the first model
     epochs: null # passes over its text; null gives 2 on the paper's full text
     learning_rate: null # the peak rate; null gives 2.0e-4 at the paper's size
@@ -77,7 +77,7 @@ training: # a null is chosen from the model's size and the amount of text: see d
   min_tokens: null # refuse a year with fewer tokens; null is 100,000, or 10,000 with `start`
   tokens_per_year: null # give every year this many tokens, from a random sample of its papers
 
-evaluation: # `snakemake evaluate`: see docs/evaluation.md
+evaluation: # `snakemake evaluate`: see docs/guides/evaluation.md
   models: [M_t, M_all] # your models to test; M_t is the one of each task's year, or write M_2012
   baselines: # each a Hugging Face name or a folder, with an optional `subfolder` and `revision`
     - {name: BERT, model: google-bert/bert-base-cased} # cased, as in the paper's Table 1
@@ -88,7 +88,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
     - {name: ScholarBERT, model: globuslabs/ScholarBERT} # trained on Public Resource's articles
   tasks: null # a list of the paper's tasks; null runs every task whose data you have
   own_tasks: [] # data sets of your own
-  walk_forward: [] # labelled, dated tables to predict year by year: see docs/walk-forward.md
+  walk_forward: [] # labelled, dated tables to predict year by year: see docs/guides/walk-forward.md
   seeds: 3 # fine-tuning runs of each model on each task
   classification: # fine-tuning for labels of texts and of pairs
     epochs: 4 # passes over the training set
@@ -111,7 +111,7 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
     dev: 2000 # papers
     test: 4000 # papers
     heldout_test: true # test only on papers that the series has not read; the paper used false
-  links: # citation link prediction, with `inputs.citations`: see docs/links.md
+  links: # citation link prediction, with `inputs.citations`: see docs/guides/links.md
     folds: 5 # cross-validation folds of the links
     test_links: null # score a sample of this many links in each fold or year; null scores them all
     pagerank: # personalized PageRank
@@ -130,8 +130,8 @@ evaluation: # `snakemake evaluate`: see docs/evaluation.md
       t0: 2014 # the year of the training graph; null skips this test
       horizon: 6 # years after t0 to predict
 
-mining: # `snakemake mine`: see docs/mining.md
-  sentences: null # each with one [MASK]: see docs/words.md; on arXiv, null uses the paper's Fig. 5
+mining: # `snakemake mine`: see docs/guides/mining.md
+  sentences: null # each with one [MASK]: see docs/guides/words.md; on arXiv, null uses the paper's Fig. 5
   top_words: 5 # how many of each model's likeliest words to list for a [MASK]
   probes: # random forests on each model's vectors of each year's abstracts
     train: 1600 # abstracts; a smaller year is split in the same proportion
@@ -157,7 +157,7 @@ mining: # `snakemake mine`: see docs/mining.md
     horizon: 5 # years between the text and the later model
     papers: 2000 # abstracts or passages to score in each year; null scores them all
 
-scilit: # `snakemake scilit`, with `inputs.scilit`: see docs/scilit.md
+scilit: # `snakemake scilit`, with `inputs.scilit`: see docs/guides/scilit.md
   window: # the publication dates to keep; each end is a year, a month or null
     first: 2017-01 # included
     last: 2021-03 # included

@@ -35,7 +35,7 @@ def fitted_config(corpus: str) -> tuple[str, Years]:
     lines = [
         f"# For {found.documents:,} documents of {min(found.words)} to {max(found.words)}, with "
         f"{found.words.total():,} words.",
-        "# Every other setting has its default: see docs/configuration.md.",
+        "# Every other setting has its default: see docs/reference/configuration.md.",
     ]
     if bad := found.first_unreadable:
         lines.append(
@@ -136,7 +136,7 @@ def _settings(found: Survey, path: Path, years: Years, why_last: str) -> Iterato
         reason = "predicting your labels" if tasks else "the corpus has no labels to predict"
         yield Setting("evaluation.tasks", tasks, reason)
         yield Setting(
-            "evaluation.baselines", [], "other models to compare with: docs/evaluation.md"
+            "evaluation.baselines", [], "other models to compare with: docs/guides/evaluation.md"
         )
         sentence = 'your own, such as ["The main risk is [MASK]."]'
         yield Setting("mining.sentences", [], sentence)

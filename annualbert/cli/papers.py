@@ -32,7 +32,7 @@ def _extract(arguments: argparse.Namespace) -> None:
         raise UserError(f"{arguments.file} is a folder. Pack one paper's files with `tar czf`.")
     result = extract_paper(_existing(arguments.file).read_bytes(), settings)
     if result.route is None:
-        cure = "Try the paper's PDF or e-print instead; docs/extraction.md lists what can be read."
+        cure = "Try the paper's PDF or e-print instead. See docs/reference/extraction.md."
         if "several papers" in str(result.reason):
             cure = "Take one out with `tar xf`, or give the whole tar to `inputs.sources`."
         raise UserError(f"No paper can be read from {arguments.file} ({result.reason}). {cure}")

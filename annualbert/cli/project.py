@@ -38,7 +38,8 @@ def _init(arguments: argparse.Namespace) -> None:
     if kept := create_project(arguments.folder):
         print(f"Already there, and left as they are: {', '.join(map(str, kept))}.")
     print(
-        f"{arguments.folder.absolute()} is a project. Get the inputs (docs/data.md there), then:\n"
+        f"{arguments.folder.absolute()} is a project. "
+        "Get the inputs (docs/guides/data.md there), then:\n"
         f"  cd {shlex.quote(str(arguments.folder))}\n"
         "  annualbert check\n"
         "  snakemake results/M_2020\n"

@@ -150,7 +150,7 @@ def read_site() -> Site:
             if fault["type"] in ("model_type", "extra_forbidden"):
                 reason = "not a setting, nor a profile's section"
             faults.append(f"{'.'.join(map(str, fault['loc']))}: {reason}")
-        raise UserError(f"{file}: {'; '.join(faults)}. See docs/cluster.md.") from None
+        raise UserError(f"{file}: {'; '.join(faults)}. See docs/guides/cluster.md.") from None
 
 
 def controller_options() -> list[str]:

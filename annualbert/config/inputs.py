@@ -11,20 +11,21 @@ _WHERE_TO_GET_THE_SNAPSHOT = (
     "It is arXiv's metadata snapshot, with the title and abstract of every paper. "
     "Download it from https://www.kaggle.com/datasets/Cornell-University/arxiv and put it there, "
     "or point `inputs.metadata` at it (the zip as downloaded will do). "
-    "docs/metadata.md lists other formats."
+    "docs/reference/metadata.md lists other formats."
 )
 _WHERE_TO_GET = {
-    "metadata": "Give the path of your corpus: a table or a dump (see docs/metadata.md), or a "
-    "folder or archive of documents (see docs/documents.md).",
+    "metadata": "Give the path of your corpus: a table or a dump (docs/reference/metadata.md), "
+    "or a folder or archive of documents (docs/guides/documents.md).",
     "sources": "These are arXiv's bulk tars (arXiv_src_*.tar, arXiv_pdf_*.tar), or a folder of "
-    "e-prints or PDFs. See https://info.arxiv.org/help/bulk_data_s3.html and docs/full-text.md, "
-    "or set `inputs.sources: null` to train on titles and abstracts.",
+    "e-prints or PDFs. See https://info.arxiv.org/help/bulk_data_s3.html and "
+    "docs/guides/full-text.md, or set `inputs.sources: null` to train on titles and abstracts.",
     "citations": "These are the citation links: MAG's files, OpenAlex's works or an edge list. "
-    "See docs/links.md, or set `inputs.citations: null` to leave link prediction out.",
+    "See docs/guides/links.md, or set `inputs.citations: null` to leave link prediction out.",
     "scilit": "These are journal abstracts: a table, Crossref's or OpenAlex's works, or exports of "
-    "Web of Science. See docs/scilit.md, or set `inputs.scilit: null` to leave ScilitBERT out.",
-    "benchmarks": "It is a folder of labelled data sets. docs/evaluation.md says where to get "
-    "each; or set `inputs.benchmarks: null` to leave them out.",
+    "Web of Science. See docs/guides/scilit.md, or set `inputs.scilit: null` to "
+    "leave ScilitBERT out.",
+    "benchmarks": "It is a folder of labelled data sets. docs/guides/evaluation.md says where "
+    "to get each; or set `inputs.benchmarks: null` to leave them out.",
 }
 
 

@@ -241,7 +241,7 @@ class Controller:
                 f"not up to date. Run `snakemake {CLEANING.tables[CLEANING.name]}` first."
             )
         if reads_metadata and not self.run.metadata:
-            raise missing_input("metadata", *self.run.config.inputs.metadata or ["null"])
+            raise missing_input("metadata", ", ".join(self.run.config.inputs.metadata or ["null"]))
         if not (lock := try_lock(layout.CONTROLLER_LOCK)):
             raise UserError(
                 f"Another Snakemake is running in {Path.cwd()}. Wait for it or stop it; "

@@ -1,6 +1,7 @@
 """The epochs, batch, learning rate and initialisation that suit a model's size and its tokens.
 
-docs/method.md gives the reasons. A change here changes fingerprints, so raise `VERSION` with it.
+docs/reference/method.md gives the reasons.
+A change here changes fingerprints, so raise `VERSION` with it.
 """
 
 import math

@@ -14,7 +14,7 @@ from annualbert.training.start import Start
 FORMAT = 1
 # Raise this when the trainer's arithmetic changes. tests/training/test_reference.py says when.
 RECIPE_VERSION = 1
-# What each `training.recipe` decides; docs/speed.md compares the two. Changing either would
+# What each `training.recipe` decides; see docs/reference/method.md. Changing either would
 # retrain users' series, so a better one gets a new name.
 PAPER: dict[str, Any] = {"mask_rate": 0.15}
 FAST: dict[str, Any] = {

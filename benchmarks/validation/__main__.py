@@ -39,7 +39,9 @@ CHECKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds the files that docs/validation.md lists")
+    parser.add_argument(
+        "data", type=Path, help="holds the files that docs/reference/validation.md lists"
+    )
     parser.add_argument("folder", type=Path, help="for the trained series, which are reused")
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS))
     arguments = parser.parse_args()

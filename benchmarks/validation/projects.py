@@ -26,7 +26,9 @@ class Projects:
 
     def file(self, name: str) -> Path:
         if not (self.data / name).is_file():
-            raise SystemExit(f"{self.data / name} is missing. docs/validation.md says what it is.")
+            raise SystemExit(
+                f"{self.data / name} is missing. docs/reference/validation.md says what it is."
+            )
         return self.data / name
 
     @cached_property

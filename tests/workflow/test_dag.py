@@ -43,7 +43,7 @@ def test_the_rule_graph_is_that_of_the_manual(project):
     drawn = project.run("--rulegraph", "mermaid-js", "results/M_2011").text
     labels = dict(re.findall(r"(id\d+)\[(\w+)\]", drawn))
     edges = {(labels[a], labels[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", drawn)}
-    manual = (CHECKOUT / "docs/development.md").read_text()
+    manual = (CHECKOUT / "docs/reference/development.md").read_text()
     assert edges == set(re.findall(r"^ +(\w+) --> (\w+)", manual, re.MULTILINE))
 
 

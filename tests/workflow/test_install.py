@@ -74,7 +74,7 @@ def test_init_adds_what_is_missing_and_overwrites_nothing(tmp_path):
     assert sorted(map(str, create_project(tmp_path))) == ["config.yaml", "slurm"]
     assert (tmp_path / "config.yaml").read_text() == "seed: 7\n"
     assert str((tmp_path / "slurm").readlink()) == "gone"
-    for name in ("slurm-l40/config.yaml", "workflow/presets/laptop.yaml", "docs/data.md"):
+    for name in ("slurm-l40/config.yaml", "workflow/presets/laptop.yaml", "docs/guides/data.md"):
         assert (tmp_path / name).read_text() == (CHECKOUT / name).read_text()
     assert os.access(tmp_path / "scripts/submit-controller", os.X_OK)
 

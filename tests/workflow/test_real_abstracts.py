@@ -1,4 +1,4 @@
-"""The default settings train good models on real abstracts. docs/benchmarks.md has the figures."""
+"""The default settings train good models on real abstracts. See docs/reference/validation.md."""
 
 import pytest
 import yaml

@@ -12,5 +12,5 @@ SCILIT_FOLDERS = {
 
 def whole_group(wildcards):
     if not RUN.config.inputs.scilit:
-        sys.exit("Error: `snakemake scilit` needs `inputs.scilit`: see docs/scilit.md.")
+        sys.exit("Error: `snakemake scilit` needs `inputs.scilit`: see docs/guides/scilit.md.")
     return reached("scilit")

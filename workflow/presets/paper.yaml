@@ -1,4 +1,4 @@
-# Undoes the departures from the paper that can be undone; docs/method.md gives their reasons.
+# Undoes the departures from the paper that can be undone; docs/reference/method.md gives their reasons.
 inputs:
   sources: data/sources
 corpus:

@@ -121,7 +121,7 @@ def changes_over_replicates(
 
 
 def changes(losses: Mapping[tuple[str, int, int], Papers]) -> Iterator[tuple[Any, ...]]:
-    """What each year's training did, as differences on the same masks. See docs/mining.md."""
+    """What each year's training did, on the same masks. See docs/guides/mining.md."""
     for chain in dict.fromkeys(key[0] for key in losses):
         models, years = sorted({key[1] for key in losses}), sorted({key[2] for key in losses})
         for before, year in pairwise(models):

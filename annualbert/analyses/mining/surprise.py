@@ -9,7 +9,7 @@ import numpy as np
 from annualbert.analyses.mining.intervals import over_replicates
 from annualbert.analyses.mining.words.history import History
 
-CONTEXT = 0.1  # the model's share; docs/prescience.md has the reason
+CONTEXT = 0.1  # the model's share; docs/guides/prescience.md has the reason
 MEMORY = 0.9  # the weight of a year's counts beside the next year's
 NEW_WORD_USES = 15  # in the first model's text: no word counts as rarer
 FEWEST_WORDS = 1_000_000  # that the first model's text is taken to have

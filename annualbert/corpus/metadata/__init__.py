@@ -64,5 +64,5 @@ def read_source(source: InputFile, table: Table) -> Iterator[Record | Unreadable
             f"{source.name} is in no format that annualbert reads; it starts with "
             f"{source.head[:60]!r}. Give JSON, JSON lines, CSV, TSV, xlsx, parquet, RIS, BibTeX, "
             "an export of arXiv, PubMed or Web of Science, or documents that end in .txt, .md, "
-            ".html or .pdf (see docs/metadata.md)."
+            ".html or .pdf (see docs/reference/metadata.md)."
         )

@@ -73,7 +73,7 @@ def locate(config: Config) -> Located:
             lack = its_folder if task.reader else "`inputs.metadata`"
             if chosen:
                 raise UserError(
-                    f"`evaluation.tasks`: {task.name} needs {lack}. See docs/evaluation.md."
+                    f"`evaluation.tasks`: {task.name} needs {lack}. See docs/guides/evaluation.md."
                 )
             if task.reader:
                 found.notes.append(f"{task.title} is left out: it needs {lack}.")
@@ -105,7 +105,7 @@ def _split_files(folder: Path, split: str, task: Task) -> list[Path]:
     if len(named) != 1:
         raise UserError(
             f"{folder} must hold one file whose name has `{split}` in it, and has "
-            f"{', '.join(each.name for each in named) or 'none'}. See docs/evaluation.md."
+            f"{', '.join(each.name for each in named) or 'none'}. See docs/guides/evaluation.md."
         )
     return sorted(files_in(named[0]))
 

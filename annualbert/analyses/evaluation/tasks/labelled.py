@@ -44,7 +44,7 @@ def labelled_rows(
         if reader is None:
             raise UserError(
                 f"{source.name} is no JSON, CSV, TSV or parquet with the columns {listed(wanted)}; "
-                f"it starts with {source.head[:60]!r}. See docs/evaluation.md."
+                f"it starts with {source.head[:60]!r}. See docs/guides/evaluation.md."
             )
         for row in reader.rows(source, table):
             if isinstance(row, Unreadable):

@@ -25,7 +25,7 @@ def line(logs: Sequence[Sequence[float]], counts: Sequence[int | None]) -> list[
 
 
 def direction(before: Estimate, after: Estimate, years_apart: int) -> int:
-    """1 for a real rise and -1 for a real fall. See docs/replicates.md."""
+    """1 for a real rise and -1 for a real fall. See docs/guides/replicates.md."""
     with np.errstate(divide="ignore", invalid="ignore"):
         (start, start_low), (end, end_low) = np.log([before[:2], after[:2]])
         reaches = [start - start_low, end - end_low]  # `high` stops at a probability of 1

@@ -84,7 +84,7 @@ def test_changing_papers_after_t0_changes_nothing_that_was_trained_at_t0(tmp_pat
     assert len(before) == 4 and after == before
 
 
-def test_adding_a_baseline_reruns_only_its_own_cells_and_a_missing_one_sinks_nothing(
+def test_adding_a_baseline_reruns_only_its_own_tasks_and_a_missing_one_sinks_nothing(
     tmp_path, encoders
 ):
     def run(*baselines):
