@@ -46,23 +46,24 @@ def pagerank(folder: Path) -> dict[str, Any]:
     }
 
 
-def graphsage(folder: Path) -> dict[str, Any]:
+def graphsage(folder: Path, wanted_steps: str) -> dict[str, Any]:
     train, test = (examples(folder / name) for name in ("train.npz", "test.npz"))
     features, settings = np.load(folder / "features.npy"), GraphSage()
     arguments = (features.__getitem__, settings, 0, 1) if RELEASED else (features, settings, 0)
     model, started = module("graphsage").GraphSageModel(*arguments), time.process_time()
-    steps = model.fit([train])
+    steps = model.fit([train.first(int(wanted_steps) * settings.batch_size)])
     trained = time.process_time()
     auc = roc_auc_score(test.labels, model.log_odds(test))
     return {
-        "cpu_seconds_a_step": round((trained - started) / steps, 2),
+        "steps": steps,
+        "cpu_seconds_to_train": round(trained - started, 1),
         "cpu_seconds_to_score": round(time.process_time() - trained),
         "auc": round(auc, 3),
     }
 
 
 if __name__ == "__main__":
-    method, folder = sys.argv[1:]
-    figures = {"pagerank": pagerank, "graphsage": graphsage}[method](Path(folder))
+    method, folder, *more = sys.argv[1:]
+    figures = pagerank(Path(folder)) if method == "pagerank" else graphsage(Path(folder), *more)
     figures["peak_mb"] = round(getrusage(RUSAGE_SELF).ru_maxrss * 1024 / 1e6)
     print(json.dumps({"stage": method, "release": "0.2.0" if RELEASED else "this", **figures}))

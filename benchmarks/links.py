@@ -15,7 +15,6 @@ import sys
 import tempfile
 import time
 from dataclasses import asdict
-from itertools import product
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 from typing import Any
@@ -34,7 +33,8 @@ from annualbert.analyses.evaluation.links.regression import score_local
 from annualbert.config.links import GraphSage, PageRank
 
 RELEASED = "344de07"
-EXACT_WALKS, STEPS, TESTED_LINKS = 8, 12, 10_000
+EXACT_WALKS, TESTED_LINKS = 8, 10_000
+STEPS = (24, 28, 36)  # 0.2.0 takes the first, and this release as many as it needs for that AUC
 WIDTH, HINT = 768, 0.05
 
 
@@ -94,7 +94,7 @@ def contests(folder: Path, size: argparse.Namespace) -> dict[str, Any]:
     np.savez(
         folder / "walks", pairs=np.column_stack([starts[walks], ends]), exact=exact[ends, walks]
     )
-    train = next(pairs.training_rounds(links, test, STEPS * GraphSage().batch_size, seed=0))
+    train = next(pairs.training_rounds(links, test, max(STEPS) * GraphSage().batch_size, seed=0))
     for name, each in {"train": train, "test": test.first(TESTED_LINKS)}.items():
         np.savez(folder / name, **asdict(each))
     # Noise, with a hint of each paper's degree for GraphSAGE to find.
@@ -118,6 +118,16 @@ def _exact_walks(graph: csr_array, starts: np.ndarray, restart: float) -> np.nda
 STAGES = {stage.__name__: stage for stage in (generate, local, mag, contests)}
 
 
+def contest(code: Path | str, *arguments: str) -> dict[str, Any]:
+    """Run one method with the annualbert that lies in the folder `code`."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("link_contest.py")), *arguments]
+    path = os.pathsep.join(filter(None, [str(code), os.environ.get("PYTHONPATH")]))
+    settings = {"OMP_NUM_THREADS": "1", "PYTHONPATH": path}
+    figures = subprocess.check_output(command, text=True, env=os.environ | settings)
+    print(figures, end="", flush=True)
+    return json.loads(figures)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--papers", type=int, default=1_500_000)
@@ -139,10 +149,12 @@ def main() -> None:
             subprocess.run(command, check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
         archive = subprocess.check_output(["git", "archive", RELEASED, "annualbert"])
         subprocess.run(["tar", "-xC", folder], input=archive, check=True)
-        for method, code in product(("pagerank", "graphsage"), (Path.cwd(), folder)):
-            command = [sys.executable, "-P", str(Path(__file__).with_name("link_contest.py"))]
-            settings = {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(code)}
-            subprocess.run([*command, method, folder], check=True, env=os.environ | settings)
+        for code in (folder, Path.cwd()):
+            contest(code, "pagerank", folder)
+        released = contest(folder, "graphsage", folder, str(STEPS[0]))
+        for steps in STEPS:
+            if contest(Path.cwd(), "graphsage", folder, str(steps))["auc"] >= released["auc"]:
+                break
 
 
 if __name__ == "__main__":

@@ -60,7 +60,8 @@ def _by_year(table: DataFrame, across: str) -> DataFrame:
 
 def _chance(row: dict[str, Any]) -> str:
     interval = "" if isna(row.get("low")) else f" [{row['low']:#.2g}, {row['high']:#.2g}]"
-    return f"{row['probability']:#.2g}{interval}{_uses(row)}"
+    moved = "" if isna(row.get("moved")) else f", a real {row['moved']}"
+    return f"{row['probability']:#.2g}{interval}{_uses(row)}{moved}"
 
 
 def _uses(row: dict[str, Any]) -> str:

@@ -22,7 +22,7 @@ def around(value: float, *errors: float) -> Estimate:
 def compared(rival: str, lead: Estimate, unit: str, digits: int = 2) -> str:
     """The rest of a sentence, such as "beats TF-IDF by 1.0 [0.8, 1.2] points"."""
     if not (lead.low > 0 or lead.high < 0):
-        size = f"{lead.value:+.{digits}f} {unit}".strip()
+        size = f"{lead.value:+z.{digits}f} {unit}".strip()
         return (
             f"is not shown to differ from {rival} ({size}{', with no interval' * isnan(lead.low)})"
         )

@@ -83,6 +83,7 @@ def table(project, name, analysis=None):
 @pytest.mark.parametrize("sentence", [SENTENCE, None])
 def test_a_planted_rise_is_real_and_a_steady_year_is_not(series, sentence):
     first, second, last = series.trend(sentence, "drone").itertuples()
+    assert last.moved == "rise"
     assert last.low > first.high and second.low < first.high and first.low < second.high
 
 

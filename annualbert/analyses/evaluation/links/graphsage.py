@@ -17,7 +17,7 @@ from annualbert.config.links import GraphSage
 from annualbert.errors import UserError
 
 PAIRS_TO_START = 20_000
-PAPERS_AT_ONCE = 16_384
+PAPERS_AT_ONCE = 4096  # their features stay in a CPU's cache
 
 
 class Neighbourhoods:
@@ -59,7 +59,10 @@ class Network(nn.Module):
             nn.init.xavier_uniform_(layer.weight, nn.init.calculate_gain("relu"))
             nn.init.zeros_(layer.bias)
         read = (3 if similarity else 2) * width
-        self.mlp = nn.Sequential(nn.Linear(read, width), nn.ReLU(), nn.Linear(width, 1))
+        hidden = nn.Linear(read, width)
+        self.mlp = nn.Sequential(hidden, nn.ReLU(), nn.Linear(width, 1))
+        # The product's weights start at zero, or its noise would slow the first steps.
+        nn.init.zeros_(hidden.weight[:, 2 * width :])
         self.by_cosine = nn.Linear(1, 1)
 
     def standardised(self, rows: Tensor) -> Tensor:
@@ -69,8 +72,9 @@ class Network(nn.Module):
         return cosine_similarity(*self.standardised(features))[:, None]
 
     def first_states(self, features: Tensor, graph: Neighbourhoods, papers: Tensor) -> Tensor:
-        members, starts = graph.of(papers)
-        return self.first(self.standardised(embedding_bag(members, features, starts))).relu()
+        parts = map(graph.of, papers.split(PAPERS_AT_ONCE))
+        means = (embedding_bag(members, features, starts) for members, starts in parts)
+        return torch.cat([self.first(self.standardised(each)).relu_() for each in means])
 
     def log_odds(self, states: Tensor, features: Tensor) -> Tensor:
         """Both are by end and pair. The mean of both ways round, as links have no direction."""
@@ -130,10 +134,10 @@ class GraphSageModel:
         torch.manual_seed(self._seed)
         network, features = self._network, self._features
         graph = Neighbourhoods(examples, self._settings.fan_out, self._device)
-        parts = torch.arange(examples.papers, device=self._device).split(PAPERS_AT_ONCE)
-        first = torch.cat([network.first_states(features, graph, papers) for papers in parts])
+        every = torch.arange(examples.papers, device=self._device)
+        first = network.first_states(features, graph, every)
         second = torch.empty_like(first)
-        for papers in parts:
+        for papers in every.split(PAPERS_AT_ONCE):
             members, starts = graph.of(papers)
             second[papers] = network.second(embedding_bag(members, first, starts))
         batches = self._ends(examples.pairs).split(PAPERS_AT_ONCE, dim=1)

@@ -20,7 +20,11 @@ def new_words(history: History, years: list[int]) -> Rows:
     rows = []
     for year in years:
         counts = history.counts[year]
-        entered = [word for word, entry_year in history.entry_years.items() if entry_year == year]
+        entered = [
+            word
+            for word, entry_year in history.entry_years.items()
+            if entry_year == year and any(map(str.isalnum, word))  # a dash is no word
+        ]
         for rank, word in enumerate(sorted(entered, key=lambda w: (-counts[w], w)), start=1):
             before = sum(of[word] for other, of in history.counts.items() if other < year)
             after = sum(of[word] for other, of in history.counts.items() if other > year)

@@ -2,13 +2,16 @@
 
 import json
 import shutil
+from collections import Counter
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from annualbert import Series
 from annualbert.analyses import records as published
 from annualbert.analyses.catalogue import ANALYSES
+from annualbert.analyses.mining.words.entering import new_words
 from annualbert.config.loading import parse_config
 from annualbert.corpus.cleaning import ABSTRACT_ONLY, Paper
 from annualbert.corpus.shards import Outcome, YearWriter
@@ -106,6 +109,12 @@ def test_new_words_come_with_their_counts_and_a_warning_where_the_fields_change(
         (2011, 2, "vgg", 13, 6, 0),
     ]
     assert "changes sharply in 2011" in notes
+
+
+def test_a_new_punctuation_mark_is_not_listed_as_a_new_word():
+    counts = Counter({"—": 75, "covid-19": 9})
+    history = SimpleNamespace(counts={2020: counts}, entry_years=dict.fromkeys(counts, 2020))
+    assert new_words(history, [2020]).rows == [(2020, 1, "covid-19", 9, 0, 0)]
 
 
 def test_a_word_that_changes_company_is_found_and_a_change_of_fields_alone_is_not(tmp_path):
