@@ -24,7 +24,7 @@ from tests.docs.manual import CHECKOUT, PAGES, anchors_of, blocks_of, links_of, 
 
 # By a pattern for the command's start. Its program, flags and targets are still checked.
 NOT_RUN = {
-    r"make (install|demo|test)|source \.venv": "builds .venv from the network; .ci/run does it",
+    r"make (demo|test)": "builds .venv from the network; .ci/run does it",
     r"aws s3|hf upload": "needs the network and an account",
     r"sudo ": "needs root",
     r"scripts/submit-controller|annualbert check.* --profile": "needs Slurm, as its own tests do",
@@ -46,7 +46,8 @@ title, abstract = "A study of sensors", abstracts[0]
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
 COMMANDS = [(block, each) for block in BLOCKS if block.language == "sh" for each in block.commands]
-RUNNABLE = [block for block in BLOCKS if block.language in ("sh", "python")]
+# The tutorial has a test of its own, in tests/docs/.
+RUNNABLE = [b for b in BLOCKS if b.language in ("sh", "python") and b.page.name != "tutorial.md"]
 
 
 def is_run(command):
