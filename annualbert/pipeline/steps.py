@@ -2,6 +2,8 @@
 
 # Each imports its own libraries, so that a small job starts quickly.
 import argparse
+import atexit
+import gc
 import os
 import sys
 from functools import partial
@@ -213,6 +215,9 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 
 if __name__ == "__main__":
+    # Looking for cycles among the objects of torch and transformers takes seconds of every job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = parse(sys.argv[1:])
     if arguments.step in ("extract", "clean"):
         # spaCy and NLTK import these where they find them, which would triple a small year's job.

@@ -1,7 +1,6 @@
 """A vector for each text: the mean of all its tokens, or the [CLS] vector of its start."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from annualbert.config.values import Pooling
 from annualbert.training.launch import require_gpus
 
 TEXTS_AT_ONCE = 20_000
-_loaded = lru_cache(maxsize=1)(loading.load_reader)
 
 
 def embed_file(
@@ -27,7 +25,7 @@ def embed_file(
     baseline: bool = False,
 ) -> dict[str, float]:
     require_gpus(context.gpus, context.runtime)
-    tokenizer, model = _loaded(encoder.path)
+    tokenizer, model = loading.shared_reader(encoder)
     lines = read_lines(texts.path)
     if baseline and not knows_markers(encoder.path, tokenizer):
         lines = list(map(without_markers, lines))

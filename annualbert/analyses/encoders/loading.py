@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from logging import getLogger
 from pathlib import Path
@@ -14,6 +14,7 @@ import transformers
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from annualbert.analyses.engine.cached_tasks import Source
 from annualbert.errors import UserError
 from annualbert.training import devices
 
@@ -74,6 +75,12 @@ def load_model(folder: Path | str, head: Any = AutoModel, **options: Any) -> Any
 
 def load_reader(folder: Path, head: Any = AutoModel) -> tuple[Any, Any]:
     return load_tokenizer(folder), load_model(folder, head).to(best_device())
+
+
+@lru_cache(maxsize=1)
+def shared_reader(model: Source, head: Any = AutoModel) -> tuple[Any, Any]:
+    """For cached tasks that leave the model as it is. A job's tasks mostly come model by model."""
+    return load_reader(model.path, head)
 
 
 def longest_input(tokenizer: Any, max_length: int = LONGEST_INPUT) -> int:

@@ -1,5 +1,6 @@
 """A job that computes a batch of cached tasks. Each is kept as soon as it is done."""
 
+import gc
 import time
 from dataclasses import replace
 from logging import getLogger
@@ -17,6 +18,8 @@ from annualbert.storage.digests import digests_of
 from annualbert.storage.files import remove, write_json
 from annualbert.storage.store import HASHES, Store
 from annualbert.training.launch_spec import Stopped
+
+SECONDS_OF_A_LARGE_TASK = 3
 
 log = getLogger(__name__)
 
@@ -49,6 +52,8 @@ def compute_batch(
             raise
         seconds = time.monotonic() - started
         longest = max(longest, seconds)
+        if seconds > SECONDS_OF_A_LARGE_TASK:
+            gc.collect()  # cycles may hold its model, and the next task needs the memory
         log.info(f"{index}/{len(specs)} {spec['label']}: {seconds:.1f} s")
 
 

@@ -93,13 +93,15 @@ def ask_for_losses(
 
 
 def write_losses(context: TaskContext, model: Source, texts: Source, known: int) -> None:
-    from annualbert.analyses.mining.losses import masked_losses
+    from transformers import AutoModelForMaskedLM
+
+    from annualbert.analyses.encoders.loading import shared_reader
+    from annualbert.analyses.mining.losses import losses_under
     from annualbert.training.launch import require_gpus
 
     require_gpus(context.gpus, context.runtime)
-    np.save(
-        context.folder / BY_PAPER, masked_losses(model.path, read_lines(texts.path), known, PASSES)
-    )
+    reader = shared_reader(model, AutoModelForMaskedLM)
+    np.save(context.folder / BY_PAPER, losses_under(*reader, read_lines(texts.path), known, PASSES))
 
 
 def mean_loss(papers: Papers) -> tuple[float, float]:

@@ -19,11 +19,11 @@ def masked_losses(
     folder: Path, texts: Sequence[str], known: int, passes: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's summed loss and its count of masked words."""
-    return _losses(*loading.load_reader(folder, AutoModelForMaskedLM), texts, known, passes)
+    return losses_under(*loading.load_reader(folder, AutoModelForMaskedLM), texts, known, passes)
 
 
 @torch.inference_mode()
-def _losses(
+def losses_under(
     tokenizer: Any, model: Any, texts: Sequence[str], known: int, passes: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Only ids below `known` are read, masked and predicted. Each pass masks other words."""

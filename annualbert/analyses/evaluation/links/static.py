@@ -10,7 +10,7 @@ from annualbert.analyses.evaluation.links.graph import Graph, shortfalls
 
 LOCAL = TaskType("local-predictors", f"{PACKAGE}.regression:score_local", Machine.CPU)
 PAGERANK = TaskType("pagerank", f"{PACKAGE}.regression:score_pagerank", Machine.CPU, version=2)
-GRAPHSAGE = TaskType("graphsage", f"{PACKAGE}.learning:score_fold", Machine.GPU, version=2)
+GRAPHSAGE = TaskType("graphsage", f"{PACKAGE}.learning:score_fold", Machine.GPU, version=3)
 COSINE = TaskType("cosine", f"{PACKAGE}.regression:score_cosine", Machine.CPU)
 GRAPHSAGE_COLUMNS = ("features", "encoder", "fold", "metric", "value")
 

@@ -10,8 +10,8 @@ from annualbert.analyses.evaluation.links.graph import FEWEST_LINKS, Graph, Late
 from annualbert.analyses.evaluation.links.parts import LINKS, YEARS
 from annualbert.config.schema import Config
 
-TRAINING = TaskType("graphsage-t0", f"{PACKAGE}.learning:train_at_t0", Machine.GPU, version=2)
-SCORING = TaskType("graphsage-later", f"{PACKAGE}.learning:score_year", Machine.GPU, version=2)
+TRAINING = TaskType("graphsage-t0", f"{PACKAGE}.learning:train_at_t0", Machine.GPU, version=3)
+SCORING = TaskType("graphsage-later", f"{PACKAGE}.learning:score_year", Machine.GPU, version=3)
 COSINE = TaskType("cosine-later", f"{PACKAGE}.regression:score_cosine_later", Machine.CPU)
 AGE = TaskType("age", f"{PACKAGE}.regression:score_age", Machine.CPU, version=2)
 WEIGHTS = "weights.safetensors"
