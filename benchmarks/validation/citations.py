@@ -47,7 +47,7 @@ def hidden(projects: Projects) -> Iterator[Result]:
 def later(projects: Projects) -> Iterator[Result]:
     table = _table(projects, "links_temporal.csv").query("metric == 'auc'")
     aucs = table.pivot(index=["negatives", "year"], columns="features", values="value")
-    for (negatives, year), row in aucs.sort_index().iterrows():  # type: ignore[misc]
+    for (negatives, year), row in aucs.sort_index().iterrows():
         others = ", ".join(f"{name}: {auc:.3f}" for name, auc in row.drop("text").items())
         target = ("at least text_cosine", bool(row["text"] >= row["text_cosine"]))
         yield Result(f"AUC in {year}, {negatives} non-links", f"{row['text']:.3f}", others, *target)
