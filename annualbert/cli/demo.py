@@ -1,11 +1,11 @@
 """`demo`: the whole workflow on generated papers, in a project of its own."""
 
 import argparse
-import re
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterable
+from contextlib import chdir
 from pathlib import Path
 
 from annualbert.errors import UserError
@@ -15,13 +15,6 @@ from annualbert.storage import layout
 SETTINGS = ("config.yaml", "workflow/presets/demo.yaml")
 LOG = Path("logs/demo.log")
 LINES_OF_A_FAILURE = 25
-STAGES = {
-    "extract": "Reading the papers",
-    "vocabulary": "Building the vocabulary",
-    "train": "Training a model a year",
-    "gpu_cells": "Evaluating and mining",
-    "report": "Writing the report",
-}
 
 
 def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -61,9 +54,9 @@ def _demo(arguments: argparse.Namespace) -> None:
 def _run(folder: Path, targets: list[str]) -> None:
     # These jobs are mostly start-up here, so several at once use the cores better than threads do.
     threads = [f"{rule}=1" for rule in ("train", "cpu_cells", "gpu_cells", "training_cells")]
-    settings = [str(shipped(file)) for file in SETTINGS]  # the folder's copies may be old
+    settings = [shipped(file) for file in SETTINGS]  # the folder's copies may be old
     options = [*targets, "--quiet", "all"] if targets else []
-    options += ["--set-threads", *threads, "--configfile", *settings]
+    options += ["--set-threads", *threads, "--configfile", *map(str, settings)]
     with subprocess.Popen(
         [sys.executable, "-m", "snakemake", *options],
         cwd=folder,
@@ -72,34 +65,51 @@ def _run(folder: Path, targets: list[str]) -> None:
         encoding="utf-8",
         errors="replace",
     ) as snakemake:
+
+        def follow() -> str:
+            if not snakemake.stdout:
+                return ""
+            return _follow(snakemake.stdout, folder, _results(folder, settings))
+
         try:
-            last_lines = _follow(snakemake.stdout, folder / LOG) if snakemake.stdout else ""
-            status = snakemake.wait()
+            telling = follow()
+            snakemake.wait()
         except KeyboardInterrupt:
-            snakemake.communicate()  # it had the signal too, and its jobs are saving
+            print("Stopping, as soon as the running jobs have saved.", file=sys.stderr)
+            follow()  # Snakemake had the signal too
+            snakemake.wait()
             raise UserError("The demo was stopped. The same command continues it.") from None
-    if status:
-        print(last_lines, end="", file=sys.stderr)
+    if snakemake.returncode:
+        print(telling, end="", file=sys.stderr)
         raise UserError(f"The demo failed: see above, and {folder / LOG.parent}.")
 
 
-def _follow(lines: Iterable[str], log_file: Path) -> str:
-    """Send Snakemake's output to the log and its progress to a bar. Returns the last lines."""
+def _results(folder: Path, settings: list[Path]) -> list[Path]:
+    """What a whole run makes. Snakemake's own count of jobs grows as it goes, and misleads."""
+    from annualbert.analyses.catalogue import GROUPS, analyses_of
+    from annualbert.config.loading import load_config
+
+    with chdir(folder):
+        config = load_config(settings)
+        tables = [each.record for group in GROUPS for each in analyses_of(group, config)]
+    shards = [layout.shards(config.corpus.name, year) for year in config.years.modelled]
+    return [*shards, *map(layout.model, config.model_names), *tables, layout.REPORT]
+
+
+def _follow(lines: Iterable[str], folder: Path, results: list[Path]) -> str:
+    """Send Snakemake's output to the log, and show a bar. Returns its errors and last lines."""
     from tqdm import tqdm
 
-    log_file.parent.mkdir(exist_ok=True)
-    last: deque[str] = deque(maxlen=LINES_OF_A_FAILURE)
-    form = "{desc:25} {bar} {n}/{total} jobs, {elapsed}"
+    (folder / LOG).parent.mkdir(exist_ok=True)
+    errors, last = [], deque[str](maxlen=LINES_OF_A_FAILURE)
+    form = "{bar} {n} of {total} shards, models and tables, {elapsed}"
     with (
-        log_file.open("w", buffering=1, encoding="utf-8") as log,
-        tqdm(desc="Starting", total=1, bar_format=form, disable=None, leave=False) as bar,
+        (folder / LOG).open("a", buffering=1, encoding="utf-8") as log,
+        tqdm(total=len(results), bar_format=form, disable=None, leave=False) as bar,
     ):
         for line in lines:
             log.write(line)
-            last.append(line)
-            if steps := re.match(r"(\d+) of (\d+) steps", line):
-                bar.n, bar.total = map(int, steps.groups())
-            elif (rule := re.match(r"\w*(?:rule|checkpoint) (\w+):", line)) and rule[1] in STAGES:
-                bar.set_description_str(STAGES[rule[1]], refresh=False)
+            (errors if line.startswith("Error") else last).append(line)
+            bar.n = sum((folder / result).exists() for result in results)
             bar.refresh()
-    return "".join(last)
+    return "".join([*last, *errors])

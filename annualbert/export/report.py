@@ -10,8 +10,8 @@ from annualbert.storage.published import receipt, require_unchanged
 
 def report_files() -> list[Path]:
     """As annualbert wrote them, without files that the user has put among them."""
-    if not layout.REPORT.exists():
-        raise UserError(f"There is no {layout.REPORT} to export. Run `snakemake report` first.")
+    if not (layout.REPORT.exists() and receipt(layout.REPORT) and receipt(layout.REPORT_FILES)):
+        raise UserError(f"There is no current {layout.REPORT}. Run `snakemake report` first.")
     for folder in (layout.REPORT_FILES, *map(layout.RESULTS.joinpath, GROUPS)):
         if (folder / layout.OUTDATED).exists():
             raise UserError(

@@ -234,6 +234,9 @@ def test_a_co_author_gets_the_report_and_its_tables_only_while_they_are_current(
     export(Path("models"), STORE)
     assert not [*Path("models").rglob("*.csv"), *Path("models").rglob("*.html")]
 
+    receipt = Path("results/.written/report.json").rename("receipt")  # 0.2.0 wrote none
+    assert "Run `snakemake report`" in hand_over("unchecked")
+    receipt.rename("results/.written/report.json")
     Path("results/mining/new_words.csv").write_text("edited")
     assert "new_words.csv has changed" in hand_over("edited")
     step(prepare(settings | {"seed": 4}), "preview")

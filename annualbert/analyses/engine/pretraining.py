@@ -1,5 +1,6 @@
 """Models outside the yearly chain, from the same trainer, as one cached task."""
 
+import gc
 from collections.abc import Sequence
 
 from annualbert.analyses.engine.cached_tasks import (
@@ -81,5 +82,6 @@ def pretrain(context: TaskContext, jobs: list[Job], start: Source | None) -> Non
             parent_weights=weights,
         )
         train_to_the_end(spec, context.gpus, context.log_file)
+        gc.collect()  # the trainer has cycles, and the next year needs the card's memory
         parent = spec.training
         mirror(parent.model, context.folder / job.name)

@@ -124,7 +124,7 @@ def test_a_whole_file_passes_with_or_without_its_last_line_end(file, name, encod
 def test_a_file_cut_at_a_random_place_is_refused_whatever_may_be_unreadable(file, name, padding):
     for text in cuts(name, 60):
         file.write_text(text + padding)
-        with pytest.raises(UserError, match=r"(?s)dump.*(again|docs/metadata)"):
+        with pytest.raises(UserError, match=r"(?s)dump.*(again|docs/reference/metadata)"):
             take_in(file)
         if len(text) > 300:
             with pytest.raises(UserError, match=r"dump.*(truncated|not well formed)"):

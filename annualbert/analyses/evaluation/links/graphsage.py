@@ -161,6 +161,8 @@ class GraphSageModel:
         network.centre.copy_(sample.mean(0))
         network.scale.fill_(float((sample - sample.mean(0)).square().mean().sqrt()) or 1.0)
         cosines = network.cosines(self._features[ends]).cpu().numpy()
+        if not np.isfinite(cosines).all():
+            raise UserError("A model's vectors are not finite. Leave that model out of the links.")
         alone = LogisticRegression().fit(cosines, examples.labels)
         network.by_cosine.weight.fill_(alone.coef_.item())
         network.by_cosine.bias.fill_(alone.intercept_.item())
