@@ -144,7 +144,8 @@ def test_a_second_run_submits_nothing(cluster, unbroken):
 @pytest.mark.full
 def test_evaluation_fine_tunes_on_one_gpu_and_then_submits_nothing(cluster, unbroken, tmp_path):
     project = unbroken.copy_without(tmp_path)
-    project.configure(evaluation=QUICK_EVALUATION)
+    # Its 48 papers have too few held out to test on.
+    project.configure(evaluation=QUICK_EVALUATION | {"arxiv": {"heldout_test": False}})
     for _ in range(2):
         cluster.run(*SNAKEMAKE, "evaluate", cwd=project.folder)
         jobs = cluster.jobs(project.folder)
