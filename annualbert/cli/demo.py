@@ -101,7 +101,8 @@ def _follow(lines: Iterable[str], folder: Path, results: list[Path]) -> str:
     from tqdm import tqdm
 
     (folder / LOG).parent.mkdir(exist_ok=True)
-    errors, last = [], deque[str](maxlen=LINES_OF_A_FAILURE)
+    errors: list[str] = []
+    last: deque[str] = deque(maxlen=LINES_OF_A_FAILURE)
     form = "{bar} {n} of {total} shards, models and tables, {elapsed}"
     with (
         (folder / LOG).open("a", buffering=1, encoding="utf-8") as log,
