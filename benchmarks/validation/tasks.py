@@ -1,4 +1,4 @@
-"""Nine of the paper's ten tasks, with one laptop-size model of arXiv's abstracts."""
+"""The paper's ten tasks, with one laptop-size model of arXiv's abstracts."""
 
 import json
 from collections.abc import Iterator
@@ -10,9 +10,6 @@ from benchmarks.validation.projects import Projects
 from benchmarks.validation.result import Result
 
 TABLE, YEAR = "evaluation/tasks.csv", 2007
-# ScienceExam is left out: with its hundreds of tags, it takes longer than all the others together.
-TASKS = ["scierc_ner", "scierc_rel", "acl_arc", "scicite", "scienceie"]
-TASKS += ["arxiv_major", "arxiv_sub", "arxiv_cross_field", "arxiv_rel"]
 
 
 def tasks(projects: Projects) -> Iterator[Result]:
@@ -22,7 +19,7 @@ def tasks(projects: Projects) -> Iterator[Result]:
         f"results/{TABLE}",
         inputs={"benchmarks": str(projects.data / "benchmarks")},
         years={"base": YEAR, "last": YEAR},
-        evaluation={"models": [OWN_YEAR], "tasks": TASKS},
+        evaluation={"models": [OWN_YEAR]},
     )
     table = pd.read_csv(results / TABLE).query("split == 'test'")
     means = table.groupby(["task", "metric", "model"])["value"].mean()

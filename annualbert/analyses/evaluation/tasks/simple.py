@@ -93,10 +93,11 @@ def linear_models(train: Sequence[Example], form: Form) -> Iterator[tuple[Featur
     """One for each strength and weighting of the labels, for dev to choose from."""
     features = tf_idf_features(train, form)
     matrix, labels = features(train), _labels(train, form)
-    # Tags run to hundreds, which makes each fit slow.
+    # Each of up to a thousand tags needs its own fit, and the dual solver is far quicker for them.
     settings = [(1.0, None)] if form == "ner" else product(STRENGTHS, (None, "balanced"))
+    dual = True if form == "ner" else "auto"
     for strength, weights in settings:
-        model = LinearSVC(C=strength, class_weight=weights, random_state=0, tol=1e-2)
+        model = LinearSVC(C=strength, class_weight=weights, dual=dual, random_state=0, tol=1e-2)
         yield features, model.fit(matrix, labels)
 
 

@@ -29,7 +29,7 @@ from annualbert.config.evaluation import OWN_YEAR, SIMPLE_METHODS, FineTuning, f
 DATASET = TaskType("dataset", f"{__package__}.datasets:read_dataset", Machine.CPU)
 DATES = TaskType("test-dates", f"{__package__}.years:read_test_dates", Machine.CPU)
 DRAWN = TaskType("drawn-tasks", f"{__package__}.arxiv:draw_tasks", Machine.CPU, version=2)
-SIMPLE = TaskType("simple", f"{__package__}.simple:score_simple", Machine.CPU, version=2)
+SIMPLE = TaskType("simple", f"{__package__}.simple:score_simple", Machine.CPU, version=3)
 FROZEN = TaskType("frozen", f"{__package__}.frozen:score_frozen", Machine.GPU)
 FINE_TUNING = TaskType(
     "fine-tuning", f"{__package__}.finetuning:score_on_task", Machine.GPU, version=2
