@@ -65,6 +65,10 @@ def test_its_shards_are_the_corpus_of_a_series_and_are_never_read_stale(tmp_path
     project.configure(years={"base": 2019, "last": 2020}, corpus={"name": "journals"})
     assert table in project.run("results/M_2020", fails=True).text
     project.run(table)
+    absent = [f"results/corpus/scilit/{year}" for year in (1980, 1981)]
+    project.configure(inputs={"metadata": absent})
+    assert f"nothing is at {', '.join(absent)}" in project.run("results/M_2020", fails=True).text
+    project.configure(inputs={"metadata": "results/corpus/scilit"})
     assert project.run("results/M_2020").trained == ["2019", "2020"]
     write_articles(project, journals.articles(count=9))
     assert table in project.run("results/M_2020", fails=True).text
