@@ -110,7 +110,9 @@ def _follow(lines: Iterable[str], folder: Path, results: list[Path]) -> str:
     ):
         for line in lines:
             log.write(line)
-            (errors if line.startswith("Error") else last).append(line)
+            last.append(line)
+            if line.startswith("Error"):
+                errors.append(line)
             bar.n = sum((folder / result).exists() for result in results)
             bar.refresh()
-    return "".join([*last, *errors])
+    return "".join([*(error for error in errors if error not in last), *last])

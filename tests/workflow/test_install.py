@@ -1,6 +1,7 @@
 """A project of someone who has the wheel and no checkout."""
 
 import os
+import re
 import shutil
 import zipfile
 
@@ -8,6 +9,7 @@ import pytest
 
 from annualbert.cli.creation import create_project
 from annualbert.config.schema import Config
+from annualbert.demo.inputs import write_inputs
 from annualbert.pipeline.controller import IMPORTABLE, Controller
 from tests.cluster.throwaway import cluster  # noqa: F401
 from tests.workflow.installs import build_wheel, install
@@ -144,6 +146,13 @@ def test_the_demo_keeps_out_of_a_project_in_use(tmp_path):
     project = Project.create(tmp_path, last=2008)
     assert "Give a new folder" in project.command("demo", ".", fails=True).text
     assert not (project / "data").exists()
+
+
+def test_a_demo_that_fails_shows_the_error_and_then_its_details(tmp_path):
+    write_inputs(tmp_path)
+    (tmp_path / "config.yaml").write_text("yeers: 3\n")
+    said = Project(tmp_path).command("demo", ".", fails=True).text
+    assert re.search(r"cannot be used:\n.*no setting `yeers`.*\n.*The demo failed", said)
 
 
 def test_conda_jobs_are_shown_the_package_and_nothing_beside_it(tmp_path, monkeypatch):
