@@ -25,7 +25,6 @@ evaluation:
       train: data/entities/train.conll
       dev: data/entities/dev.conll
       test: data/entities/test.conll
-  models: [M_t]
   seeds: 1
   classification: {epochs: 2, learning_rate: 2.0e-3}
   ner: {epochs: 2, learning_rate: 2.0e-3}
