@@ -4,7 +4,7 @@ Each stage is a process of its own, and prints its figures with its time and pea
 
     python -m benchmarks.links
 
-PageRank and GraphSAGE are also run as 0.2.0 had them, which takes this clone's history and DGL.
+With --beside-release, PageRank and GraphSAGE are also run as 0.2.0 had them.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 from typing import Any
@@ -32,6 +33,7 @@ from annualbert.analyses.evaluation.links.predictors import adjacency
 from annualbert.analyses.evaluation.links.regression import score_local
 from annualbert.config.links import GraphSage, PageRank
 
+CHECKOUT = Path(__file__).resolve().parents[1]
 RELEASED = "344de07"
 EXACT_WALKS, TESTED_LINKS = 8, 10_000
 STEPS = (24, 28, 36)  # 0.2.0 takes the first, and this release as many as it needs for that AUC
@@ -128,11 +130,19 @@ def contest(code: Path | str, *arguments: str) -> dict[str, Any]:
     return json.loads(figures)
 
 
+def unpack_release(folder: str) -> None:
+    if not find_spec("dgl"):
+        sys.exit("0.2.0's GraphSAGE needs DGL: run `pip install dgl==1.1.3`, on Python 3.11.")
+    archive = subprocess.check_output(["git", "archive", RELEASED, "annualbert"], cwd=CHECKOUT)
+    subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--papers", type=int, default=1_500_000)
     parser.add_argument("--links", type=int, default=14_800_000)
     parser.add_argument("--stage", nargs=2, metavar=("NAME", "FOLDER"), help="run only this one")
+    parser.add_argument("--beside-release", action="store_true", help="also time 0.2.0")
     size = parser.parse_args()
     if size.stage:
         (name, folder), started = size.stage, time.monotonic()
@@ -144,16 +154,18 @@ def main() -> None:
         }
         return print(json.dumps({"stage": name, **figures}), flush=True)
     with tempfile.TemporaryDirectory() as folder:
+        if size.beside_release:  # first, so that what is missing shows at once
+            unpack_release(folder)
         for name in STAGES:
             command = [sys.executable, "-m", __spec__.name, *sys.argv[1:], "--stage", name, folder]
             subprocess.run(command, check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
-        archive = subprocess.check_output(["git", "archive", RELEASED, "annualbert"])
-        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
-        for code in (folder, Path.cwd()):
-            contest(code, "pagerank", folder)
-        released = contest(folder, "graphsage", folder, str(STEPS[0]))
+        auc_to_reach = 0.0
+        if size.beside_release:
+            contest(folder, "pagerank", folder)
+            auc_to_reach = contest(folder, "graphsage", folder, str(STEPS[0]))["auc"]
+        contest(CHECKOUT, "pagerank", folder)
         for steps in STEPS:
-            if contest(Path.cwd(), "graphsage", folder, str(steps))["auc"] >= released["auc"]:
+            if contest(CHECKOUT, "graphsage", folder, str(steps))["auc"] >= auc_to_reach:
                 break
 
 

@@ -29,6 +29,7 @@ NOT_RUN = {
     r"sudo ": "needs root",
     r"scripts/submit-controller|annualbert check.* --profile": "needs Slurm, as its own tests do",
     r"python (-m )?benchmarks[./](split|stages|extraction|training)": "a benchmark on real data",
+    r"python -m benchmarks.links --beside-release": "needs DGL and the clone's history",
     r"pytest ": "is a test of its own",
     r"make validate": "takes hours, on real data",
     r"make bench": "takes a quarter of an hour; tests/training/test_benchmarks.py has its parts",
