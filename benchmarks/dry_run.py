@@ -9,7 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+from benchmarks import CHECKOUT
+
+SNAKEFILE = CHECKOUT / "Snakefile"
 TARS, TAR_BYTES = 5000, 500_000_000
 SETTINGS = ["inputs: {sources: null}", "inputs: {sources: tars}", "years: {base: 1891}"]
 

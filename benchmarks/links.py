@@ -32,8 +32,8 @@ from annualbert.analyses.evaluation.links.graph import Fold
 from annualbert.analyses.evaluation.links.predictors import adjacency
 from annualbert.analyses.evaluation.links.regression import score_local
 from annualbert.config.links import GraphSage, PageRank
+from benchmarks import CHECKOUT
 
-CHECKOUT = Path(__file__).resolve().parents[1]
 RELEASED = "344de07"
 EXACT_WALKS, TESTED_LINKS = 8, 10_000
 STEPS = (24, 28, 36)  # 0.2.0 takes the first, and this release as many as it needs for that AUC

@@ -17,6 +17,7 @@ from pathlib import Path
 from annualbert.analyses.engine.cached_tasks import Source, TaskContext
 from annualbert.config.scilit import ArticleTable, Window
 from annualbert.scilit.corpus import build_corpus
+from benchmarks import CHECKOUT
 from benchmarks.split import measure
 
 DUMP = Path("articles.jsonl")
@@ -75,7 +76,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.only:
         return write_dump(arguments.records) if arguments.only == "write" else clean()
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+    os.environ["PYTHONPATH"] = str(CHECKOUT)
     for records in (arguments.records // 10, arguments.records):
         print(json.dumps(run(records)), flush=True)
 

@@ -18,6 +18,7 @@ from pathlib import Path
 
 from annualbert.shipped import shipped
 from annualbert.storage.manifests import read_manifest
+from benchmarks import CHECKOUT
 
 YEARS = range(2015, 2021)  # those with five-digit ids; 3 million records are 500,000 a year
 INPUTS = "inputs={metadata: dump.json}"
@@ -85,7 +86,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.only_write:
         return write_dump(arguments.only_write, arguments.records)
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+    os.environ["PYTHONPATH"] = str(CHECKOUT)
     for records in (arguments.records // 10, arguments.records):
         print(json.dumps(run(records)), flush=True)
 

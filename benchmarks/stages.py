@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-CHECKOUT = Path(__file__).parents[1]
+from benchmarks import CHECKOUT
 
 
 def cold_run(checkout: Path, dump: Path, cores: int) -> float:
