@@ -94,9 +94,10 @@ def linear_models(train: Sequence[Example], form: Form) -> Iterator[tuple[Featur
     features = tf_idf_features(train, form)
     matrix, labels = features(train), _labels(train, form)
     # Each of up to a thousand tags needs its own fit, and the dual solver is far quicker for them.
-    settings = [(1.0, None)] if form == "ner" else product(STRENGTHS, (None, "balanced"))
-    dual = True if form == "ner" else "auto"
-    for strength, weights in settings:
+    settings = (
+        [(1.0, None, True)] if form == "ner" else product(STRENGTHS, (None, "balanced"), ["auto"])
+    )
+    for strength, weights, dual in settings:
         model = LinearSVC(C=strength, class_weight=weights, dual=dual, random_state=0, tol=1e-2)
         yield features, model.fit(matrix, labels)
 
